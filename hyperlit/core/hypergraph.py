@@ -14,8 +14,10 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Floats, Incidence, as_incidence, incidence_of, read_only
+from .cells import TableOptions
 from .errors import InputError
 from .labels import Names, as_names, locate, node_vector, require_unique
+from .tables import encode_table
 
 # %% ../../nbs/core/hypergraph.ipynb #d1d508fc
 def _sort_key(name: Any) -> tuple[str, Any]:
@@ -161,6 +163,16 @@ class Hypergraph:
         return cls.from_incidence(
             pins, nodes=as_names(nodes).rename(node), edges=as_names(edges).rename(edge)
         )
+
+    @classmethod
+    def from_table(cls, table: pd.DataFrame, bins: int = 10, **options: Any) -> Self:
+        """A node for each row, and an edge for each value of a column or bin of its numbers.
+
+        The `options` name columns: `ignore`, `categorical`, `numeric` and `text` take lists of
+        names, and `lists` maps a name to the separator of its items. See `TableOptions`.
+        """
+        encoding, pins = encode_table(table, TableOptions(bins, **options))
+        return cls.from_incidence(pins, nodes=table.index, edges=encoding.edges)
 
     @property
     def is_directed(self) -> bool:
