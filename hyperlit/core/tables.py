@@ -20,7 +20,7 @@ from .arrays import Floats, Incidence, Ints, incidence_of
 from .binning import Bins, Histogram, is_identifier
 from .cells import Kind, TableOptions, Words, as_arrow, as_numbers, as_words, kind_of
 from .errors import InputError, unknown
-from .labels import Names, require_unique
+from .labels import Names, locate, require_unique
 
 # %% ../../nbs/core/tables.ipynb #44aa8a71
 MAX_VALUES = 1_000_000
@@ -257,6 +257,12 @@ class Encoding:
         ]
         numbers = np.array(cells, dtype=np.float64).reshape(len(cells), len(table)).T
         return np.where(np.isfinite(numbers), numbers, np.nan)
+
+    def used(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The columns of `table` that have edges."""
+        return table.iloc[
+            :, locate(table.columns, [column.name for column in self._used], "column")
+        ]
 
     def _cells(self, table: pd.DataFrame, column: Column) -> Cells:
         require_unique(table.columns, "column")
