@@ -280,7 +280,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'hyperlit.io.formats': { 'hyperlit.io.formats.format_of': ('io/formats.html#format_of', 'hyperlit/io/formats.py'),
                                      'hyperlit.io.formats.read': ('io/formats.html#read', 'hyperlit/io/formats.py'),
                                      'hyperlit.io.formats.write': ('io/formats.html#write', 'hyperlit/io/formats.py')},
-            'hyperlit.io.formulas': { 'hyperlit.io.formulas._risky': ('io/formulas.html#_risky', 'hyperlit/io/formulas.py'),
+            'hyperlit.io.formulas': { 'hyperlit.io.formulas._may_be_risky': ('io/formulas.html#_may_be_risky', 'hyperlit/io/formulas.py'),
+                                      'hyperlit.io.formulas._risky': ('io/formulas.html#_risky', 'hyperlit/io/formulas.py'),
                                       'hyperlit.io.formulas.guard': ('io/formulas.html#guard', 'hyperlit/io/formulas.py'),
                                       'hyperlit.io.formulas.unguard': ('io/formulas.html#unguard', 'hyperlit/io/formulas.py')},
             'hyperlit.io.grids': { 'hyperlit.io.grids.Delimited': ('io/grids.html#delimited', 'hyperlit/io/grids.py'),
@@ -382,6 +383,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                     'hyperlit.io.writer._parquet': ('io/writer.html#_parquet', 'hyperlit/io/writer.py'),
                                     'hyperlit.io.writer._put': ('io/writer.html#_put', 'hyperlit/io/writer.py'),
                                     'hyperlit.io.writer._workbook': ('io/writer.html#_workbook', 'hyperlit/io/writer.py'),
-                                    'hyperlit.io.writer.as_arrow': ('io/writer.html#as_arrow', 'hyperlit/io/writer.py'),
+                                    'hyperlit.io.writer.arrow_table': ('io/writer.html#arrow_table', 'hyperlit/io/writer.py'),
                                     'hyperlit.io.writer.table_writer': ('io/writer.html#table_writer', 'hyperlit/io/writer.py'),
                                     'hyperlit.io.writer.write_table': ('io/writer.html#write_table', 'hyperlit/io/writer.py')}}}

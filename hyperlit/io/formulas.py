@@ -6,6 +6,7 @@
 __all__ = ['guard', 'unguard']
 
 # %% ../../nbs/io/formulas.ipynb #241c0b00
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -18,9 +19,24 @@ def _risky(cells: pa.Array) -> pa.Array:
     return pc.and_not(starts, pc.match_substring_regex(pc.if_else(starts, cells, ""), number))
 
 
+def _may_be_risky(cells: pa.Array) -> bool:
+    """A quick look at first bytes, which clears most columns, negative numbers included."""
+    if not holds(cells, b"=+-@\t\r"):
+        return False
+    _, offsets, data = cells.buffers()
+    starts = np.frombuffer(offsets, np.int32)[cells.offset :][: len(cells)]
+    first = np.frombuffer(data, np.uint8).take(starts, mode="clip")
+    suspects = cells.filter(np.isin(first, list(b"=+-@' \t\r\n\f"), kind="table"))
+    try:
+        suspects.filter(pc.not_equal(suspects, "")).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return True
+    return False
+
+
 def guard(cells: pa.Array) -> pa.Array:
     """Put an apostrophe before each cell that a spreadsheet would run."""
-    if not holds(cells, b"=+-@\t\r"):
+    if not _may_be_risky(cells):
         return cells
     return pc.if_else(_risky(cells), pc.binary_join_element_wise("'", cells, ""), cells)
 
