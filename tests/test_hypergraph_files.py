@@ -10,7 +10,7 @@ import xgi
 
 import hyperlit as hl
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:hyperlit", "ignore:.*(leaves out|is not used)")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(leaves out|is not used|incidence weights)")
 NAMES = [
     "a",
     "007",
