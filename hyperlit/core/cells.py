@@ -6,7 +6,6 @@
 __all__ = ['Kind', 'TableOptions', 'as_arrow', 'kind_of', 'as_numbers', 'Words', 'as_words']
 
 # %% ../../nbs/core/cells.ipynb #ff9e2331
-import re
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Integral
@@ -97,19 +96,14 @@ def as_arrow(column: "pd.Series[Any]") -> pa.Array:
     return lists if pc.max(pc.list_value_length(lists)).as_py() != 1 else pc.list_element(lists, 0)
 
 # %% ../../nbs/core/cells.ipynb #99787ede
-_ID_NAME = re.compile(r"(^|[\W_])(id|Id|ID)$|[a-z](Id|ID)$")
-
-
-def kind_of(name: Hashable, cells: pa.Array) -> Kind:
+def kind_of(cells: pa.Array) -> Kind:
     """How a column is read when no option names it."""
     of = cells.type
     if cells.null_count == len(cells):
         return "empty"
     if pa.types.is_timestamp(of) or pa.types.is_date(of):
         return "date"
-    if pa.types.is_integer(of) or pa.types.is_floating(of) or pa.types.is_decimal(of):
-        return "category" if _ID_NAME.search(str(name)) else "number"
-    if pa.types.is_temporal(of):
+    if (pa.types.is_primitive(of) and of != pa.bool_()) or pa.types.is_decimal(of):
         return "number"
     return "list" if pa.types.is_nested(of) else "category"
 
@@ -167,7 +161,7 @@ def _words(items: pa.Array, rows: Ints) -> Words:
         rows, items = rows[items.is_valid().to_numpy(zero_copy_only=False)], items.drop_null()
     items = items.dictionary_encode()
     values, codes = _spelled(items.dictionary), items.indices.to_numpy()
-    distinct = values.unique()
+    distinct = values if values.equals(items.dictionary) else values.unique()
     if len(distinct) < len(values) or distinct.index("").as_py() >= 0:
         distinct = distinct.filter(pc.not_equal(distinct, ""))
         codes = pc.index_in(values, distinct).fill_null(-1).to_numpy()[codes]

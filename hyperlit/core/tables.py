@@ -6,6 +6,7 @@
 __all__ = ['MAX_VALUES', 'Cells', 'Tally', 'TableSummary', 'summarise', 'Vocabulary', 'Column', 'Encoding', 'encode_table']
 
 # %% ../../nbs/core/tables.ipynb #8ce302d7
+import re
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,8 +16,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 
-from .arrays import Floats, Incidence, Ints, incidence_of
+from .arrays import Floats, Incidence, Ints, read_only
 from .binning import Bins, Histogram, is_identifier
 from .cells import Kind, TableOptions, Words, as_arrow, as_numbers, as_words, kind_of
 from .errors import InputError, unknown
@@ -69,10 +71,7 @@ def _read_table(table: pd.DataFrame, options: TableOptions) -> dict[Hashable, tu
         raise InputError(f"a table is a pandas DataFrame, not {type(table).__name__}")
     declared, columns = options.declared(table.columns), {}
     for name, column in table.items():
-        if (
-            name not in options.ignore
-            and (kind := kind_of(name, cells := as_arrow(column))) != "empty"
-        ):
+        if name not in options.ignore and (kind := kind_of(cells := as_arrow(column))) != "empty":
             if not (kind == "date" and name in options.numeric):
                 kind = declared.get(name, kind)
             columns[name] = kind, _read(name, cells, kind, options)
@@ -168,6 +167,16 @@ def _bins(histogram: Histogram, bins: int, may_be_id: bool) -> tuple[Bins | None
     return (Bins.of(histogram, bins), "") if len(histogram.values) else (None, "empty")
 
 # %% ../../nbs/core/tables.ipynb #fdd99a18
+_ID_NAME = re.compile(r"(^|[\W_])(id|Id|ID)$|[a-z](Id|ID)$")
+
+
+def _codes(name: Hashable, histogram: Histogram) -> tuple[Vocabulary | None, str]:
+    if histogram.bits or (np.abs(histogram.values) >= 2**53).any():
+        return None, "an identifier, by its name"
+    tally = Tally(as_words(pa.array(histogram.values)).values, histogram.counts)
+    return _vocabulary(name, "category", tally, declared=False)
+
+# %% ../../nbs/core/tables.ipynb #53efbcd2
 @dataclass(frozen=True)
 class Column:
     """The edges of one column. It has none if it is left out, and `remark` then says why."""
@@ -186,11 +195,10 @@ class Column:
         kind, counts = summary.columns[name]
         if isinstance(counts, Tally):
             return cls(name, kind, *_vocabulary(name, kind, counts, name in options.categorical))
-        return cls(
-            name,
-            kind,
-            *_bins(counts, options.bins, kind == "number" and name not in options.numeric),
-        )
+        may_be_id = kind == "number" and name not in options.numeric
+        if may_be_id and counts.sample and _ID_NAME.search(str(name)):
+            return cls(name, "category", *_codes(name, counts))
+        return cls(name, kind, *_bins(counts, options.bins, may_be_id))
 
     def edge_names(self) -> list[str]:
         """A description of each edge, such as "odor = foul"."""
@@ -210,6 +218,14 @@ def _distinct(names: Iterable[str]) -> Names:
     return index
 
 # %% ../../nbs/core/tables.ipynb #35488e6d
+def _from_distinct(rows: Ints, edges: Ints, shape: tuple[int, int]) -> Incidence:
+    listed = sparse.coo_array((np.ones(len(rows), bool), (rows, edges)), shape=shape)
+    listed.has_canonical_format = True  # spares the search for repeats
+    pins = listed.tocsc()
+    arrays = read_only(np.ones(len(rows))), read_only(pins.indices), read_only(pins.indptr)
+    return sparse.csc_array(arrays, shape=shape)
+
+# %% ../../nbs/core/tables.ipynb #4abba1e5
 class Encoding:
     """The edges chosen for a table, and the way to find those of any row with the same columns.
 
@@ -260,9 +276,8 @@ class Encoding:
 
     def used(self, table: pd.DataFrame) -> pd.DataFrame:
         """The columns of `table` that have edges."""
-        return table.iloc[
-            :, locate(table.columns, [column.name for column in self._used], "column")
-        ]
+        names = [column.name for column in self._used]
+        return table.iloc[:, locate(table.columns, names, "column")]
 
     def _cells(self, table: pd.DataFrame, column: Column) -> Cells:
         require_unique(table.columns, "column")
@@ -277,7 +292,7 @@ class Encoding:
             rows.append(where)
             edges.append(np.add(positions, first, dtype=np.int32))
             first += len(column.edges)
-        return incidence_of(np.concatenate(rows), np.concatenate(edges), (count, first))
+        return _from_distinct(np.concatenate(rows), np.concatenate(edges), (count, first))
 
     def __repr__(self) -> str:
         return f"<Encoding: {sum(self._sizes):,} edges from {len(self._used)} columns>"
@@ -287,5 +302,9 @@ def encode_table(table: pd.DataFrame, options: TableOptions) -> tuple[Encoding, 
     """The edges of `table`, and its rows × edges incidence matrix."""
     read = _read_table(table, options)
     encoding = Encoding(_summarise(table, read, options))
-    cells = (read[column.name][1] for column in encoding._used)
+    known = {(name, kind): cells for name, (kind, cells) in read.items()}
+    cells = (
+        known[c.name, c.kind] if (c.name, c.kind) in known else encoding._cells(table, c)
+        for c in encoding._used
+    )
     return encoding, encoding._incidence(cells, len(table))
