@@ -134,6 +134,7 @@ def add_label(commands: Any) -> None:
     columns: dict[str, Any] = {"action": "extend", "nargs": "+", "default": [], "metavar": "COLUMN"}
     add("--ignore", **columns, help="not to be learned from")
     add("--categorical", **columns, help="categories, even if they are numbers")
+    add("--numeric", **columns, help="quantities, even if they look like ids")
     add("--text", **columns, help="free text")
     add("--lists", **columns | {"metavar": "COLUMN[=SEP]"}, help="lists, split at SEP (default: ;)")
     add(

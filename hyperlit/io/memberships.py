@@ -63,11 +63,11 @@ def read_memberships(
     for name in table.columns:
         if name in (node, edge):
             continue
-        text = clean(as_text(cells[name]), table.missing)
+        text = clean(as_text(cells[name]), table.values.missing or ())
         if fold(name) == "direction":
             sides = _sides(text)
         elif fold(name) == "weight":
-            reading = table.readings.get(name)
+            reading = table.values.readings.get(name)
             reading = reading if isinstance(reading, Numbers) else Numbers()
             weights = _edge_weights(text, reading, columns, len(edges))
         elif text.null_count < len(text):
