@@ -15,7 +15,7 @@ import piqp
 from scipy import sparse
 
 from ..core.arrays import Floats, pin_edges
-from ..intervals.potential import Problem, essential
+from ..intervals.potential import Problem
 
 # %% ../../nbs/experiments/peers.ipynb #70504ee6
 @dataclass(frozen=True)
@@ -36,7 +36,8 @@ class Lifted:
 
 def lift(problem: Problem, box: bool = False) -> Lifted:
     """`problem` as a quadratic program."""
-    problem = essential(problem)[0]
+    filled = (np.diff(problem.tails.indptr) > 0) & (np.diff(problem.heads.indptr) > 0)
+    problem = problem.with_edges(np.flatnonzero(filled & (problem.weights > 0)))
     (size, count), tails, heads = problem.tails.shape, problem.tails, problem.heads
     unit = sparse.eye_array(size + 2 * count, format="csr")
     below = np.concatenate([tails.indices, size + count + pin_edges(heads)])
