@@ -165,7 +165,7 @@ def far_corner():
         ("x,c\n", "no rows"),
         ("x,cc\n1,a\n", "did you mean 'cc'"),
         ("c,c\n1,a\n", "several columns"),
-        ('Title\n\nx,c\n"1\n2",a\n\n3,b,4\n5,a\n', "line 7: 3 cells"),
+        ('Title\n\nx,c\n"1\n2",a\n\n3,b,4\n5,a\n', "line 7: expected 2 cells, found 3"),
         ('x,c\n1,a\n2,"b\n3,a\n', "line 3"),
         ("x,c\n" + "".join(f"{i},{i / 7}\n" for i in range(30)), "continuous"),
         ("x,c\n" + "".join(f"{i},k{i}\n" for i in range(5000)), "limit of 1,000"),

@@ -66,8 +66,10 @@ def spool(stream: IO[bytes] | IO[str]) -> Path:
     return Path(copy.name)
 
 
-def source_of(path: PathLike) -> Source:
+def source_of(path: PathLike | Source) -> Source:
     """The source behind a path, or behind standard input for "-"."""
+    if isinstance(path, Source):
+        return path
     if path == "-":
         source = Source("standard input", spool(sys.stdin.buffer))
     else:

@@ -94,7 +94,7 @@ class Delimited:
                     if len(row) == width:
                         yield row
                     elif "".join(row).strip():
-                        raise csv.Error(f"{len(row)} cells, where the table has {width} columns")
+                        raise csv.Error(f"expected {width} cells, found {len(row)}")
                     line = self.skip + rows.line_num + 1
             except csv.Error as error:
                 raise InputError(

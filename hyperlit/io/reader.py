@@ -20,10 +20,10 @@ import pyarrow.compute as pc
 
 from ..core.errors import InputError
 from .classes import classes_of, is_continuous
-from .files import PathLike, source_of
+from .files import PathLike, Source, source_of
 from .formulas import unguard
 from .grids import Delimited, Grid, open_grid
-from .layout import Form, distinct_names, find_column
+from .layout import Form, distinct_names, find_column, fold
 from .values import MISSING, Numbers, Reading, as_categories, choose_readings, meaningful
 
 # %% ../../nbs/io/reader.ipynb #1ec1143f
@@ -128,6 +128,7 @@ class TableFile:
         self.fits_one_chunk: bool = sum(b.nbytes for b in first.to_batches()) < CHUNK_BYTES
         self.values = Converter(self.columns, form.missing)
         self.target: str | None = None
+        self.marks: list[str] = []  # cells of the target, such as NA, that were judged to be blanks
 
     def column(self, name: str) -> str:
         """The entry of `columns` that the user means by `name`."""
@@ -176,6 +177,7 @@ def _read_classes(table: TableFile, target: str, forced: bool) -> dict[str, str]
             break
     table.rows = rows
     classes = classes_of(counts, rows - counts.total(), table.form)
+    table.marks = [cell for cell in counts if cell not in classes]
     if not forced and is_continuous({cell: counts[cell] for cell in classes}):
         raise InputError(
             f"column {target!r} looks continuous ({', '.join(list(classes)[:3])}, ...), and "
@@ -199,8 +201,15 @@ def _choose_readings(table: TableFile, text: Collection[str]) -> dict[str, Readi
     return readings
 
 
+def _mention_totals(table: TableFile) -> None:
+    last = fold(as_text(table.first[0][-1:])[0].as_py() or "").rstrip(":")
+    if table.fits_one_chunk and last in ("total", "totals", "grand total", "sum"):
+        message = f"the last row of {table.name} looks like totals, but is read as data"
+        warnings.warn(message, stacklevel=3)
+
+
 def open_table(
-    path: PathLike,
+    path: PathLike | Source,
     form: Form | None = None,
     target: str | None = None,
     text: Sequence[str] = (),
@@ -212,13 +221,14 @@ def open_table(
     like numbers. These and the names in `expect`, which may be absent, help to find the header.
     """
     source = source_of(path)
-    wanted = [target] if target is not None else [*text, *expect]
+    wanted = [*([target] if target is not None else text), *expect]
     table = TableFile(source.name, *open_grid(source, form or Form(), wanted))
     as_is, classes = {table.column(name) for name in text}, {}
     if target is not None:
         table.target = target = table.column(target)
         classes[target] = _read_classes(table, target, forced=target in as_is)
         as_is.add(target)
+    _mention_totals(table)
     readings = _choose_readings(table, as_is)
     table.values = replace(table.values, text=as_is, readings=readings, classes=classes)
     return table
