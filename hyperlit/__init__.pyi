@@ -19,3 +19,5 @@ __version__: str
 from .intervals.solve import Solution as Solution
 from .intervals.solve import potential as potential
 from .intervals.solve import solve as solve
+from .learning.classify import Classification as Classification
+from .learning.classify import classify as classify
