@@ -34,7 +34,7 @@ def find_nodes(nodes: Names, words: Sequence[str]) -> Ints:
         if word in spelled:
             raise InputError(f"several nodes are written {word!r}; label them from Python")
         raise unknown("node", word, spelled)
-    return alone[found]
+    return np.asarray(alone[found])
 
 # %% ../../nbs/app/nodelabels.ipynb #1a165730
 def _columns(table: TableFile, node: str | None, target: str | None) -> tuple[str | None, str]:
