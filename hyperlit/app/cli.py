@@ -145,6 +145,10 @@ def add_label(commands: Any) -> None:
         help="bins for numbers and dates (default: 10)",
     )
 
+    add = parser.add_argument_group("large tables (read in chunks by default)").add_argument
+    add("--chunk-rows", type=count, metavar="N", help="read in chunks of at most N rows")
+    add("--scheduler", metavar="ADDRESS", help="have a Dask cluster work on the chunks")
+
     add = parser.add_argument_group("hypergraph files").add_argument
     add("--labels", metavar="FILE", help="a table of nodes and their labels")
     add(

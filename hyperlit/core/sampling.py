@@ -62,9 +62,14 @@ class Sample:
         seed: int = 0,
     ) -> Self:
         """From the rows of `table` where `among` is true; `pins` covers all its rows."""
-        keys, rows = row_keys(encoding, table, pins, seed)[among], np.flatnonzero(among)
-        kept, counts = _smallest(keys, np.ones(len(keys), np.int8), size)
-        return cls(size, len(keys), encoding.used(table).take(rows[kept]), keys[kept], counts)
+        keys = row_keys(encoding, table, pins, seed)
+        return cls.keyed(encoding.used(table), keys, np.flatnonzero(among), size)
+
+    @classmethod
+    def keyed(cls, table: pd.DataFrame, keys: NDArray[np.uint64], rows: Ints, size: int) -> Self:
+        """From the `rows` of `table`, with `keys` of the caller's for the whole table."""
+        kept, counts = _smallest(keys[rows], np.ones(len(rows), np.int8), size)
+        return cls(size, len(rows), table.take(rows[kept]), keys[rows[kept]], counts)
 
     def __add__(self, other: Self) -> Self:
         keys = np.append(self.keys, other.keys)

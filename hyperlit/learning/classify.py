@@ -9,7 +9,7 @@ __all__ = ['Classification', 'classify_table', 'classify']
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -20,13 +20,15 @@ from ..core.errors import InputError, unknown
 from ..core.hypergraph import Hypergraph
 from ..core.labels import Names, encode_labels, locate, require_unique
 from ..core.progress import Progress, progress_bar
-from ..core.sampling import Sample, row_keys
+from ..core.sampling import row_keys
 from ..core.tables import Encoding, encode_table
+from . import digest
 from .advice import doubtful, most_useful
 from .explain import Explanation, explain
 from .features import read_features
 from .model import Model, check_request, fit_model, is_linked
 from .rows import SAMPLE_SIZE, TableModel, fit_table
+from .streaming import classify_dask, is_dask
 from .task import Nodes, graph_nodes, name_keys
 
 # %% ../../nbs/learning/classify.ipynb #e2951c59
@@ -167,13 +169,13 @@ def _fit_rows(
 ) -> Model:
     blank = pd.isna(labels)
     follows_chains = method in ("hein", "spreading") or (method == "auto" and is_linked(pins))
-    if blank.sum() <= SAMPLE_SIZE or follows_chains or features is not None:
+    thin = method == "interval" and (~blank).sum() > digest.MAX_LABELS and "checked" not in more
+    if (blank.sum() <= SAMPLE_SIZE and not thin) or follows_chains or features is not None:
         return fit_table(
             encoding, table, labels, method, seed, pins=pins, features=features, **more
         ).model
-    sample = Sample.of(encoding, table, pins, blank, SAMPLE_SIZE, seed).rows()
-    rows = pd.concat([encoding.used(table)[~blank], sample])
-    labels = np.append(labels[~blank], np.full(len(sample), None))
+    given = pd.Series(labels, dtype=object)
+    rows, labels = digest.Digest.of(encoding, table, pins, given, seed, thin).rows()
     return fit_table(encoding, rows, labels, method, seed, pairs=pins, **more).model
 
 
@@ -181,13 +183,6 @@ def _row_keys(encoding: Encoding, table: pd.DataFrame, pins: Any, seed: int) -> 
     return row_keys(encoding, table, pins, seed).view(np.int64)
 
 # %% ../../nbs/learning/classify.ipynb #3cb8920e
-def _sorted(classes: Names) -> Ints:
-    try:
-        return classes.argsort()
-    except TypeError:
-        return np.argsort([repr(name) for name in classes])
-
-
 def _finish(
     graph: Hypergraph,
     encoding: Encoding | None,
@@ -203,8 +198,7 @@ def _finish(
     table, probabilities = model.label(
         nodes, graph.nodes, codes, lambda done: progress((1 + done) / 2)
     )
-    order = _sorted(model.classes)
-    by_class = pd.DataFrame(probabilities[:, order], graph.nodes, model.classes[order], copy=False)
+    by_class = model.by_class(probabilities, graph.nodes)
     return Classification(table, by_class, graph, model, encoding, nodes, keys, codes, fit)
 
 
@@ -264,7 +258,8 @@ def classify(
 
     Parameters
     ----------
-    data : a table with a row for each node, or a Hypergraph
+    data : a table with a row for each node, or a Hypergraph. A Dask DataFrame gives a
+        `DaskClassification`, whose tables are lazy.
     labels : a column's name, a mapping or Series by node name, or a sequence in node order.
         Classes are any hashable values; None, NaN and pd.NA mean unlabelled.
     features : numbers for each node, as an array, a sparse matrix, or a DataFrame by node name
@@ -281,6 +276,11 @@ def classify(
             chosen = TableOptions(**options)
             chosen = replace(chosen, ignore=[*chosen.ignore, *sources])
             return classify_table(data, codes, classes, chosen, features, method, seed, progress)
+        if is_dask(data):
+            if features is not None:
+                raise InputError("give the features of a Dask DataFrame as columns of it")
+            lazy = classify_dask(data, labels, TableOptions(**options), method, seed, progress)
+            return cast(Classification, lazy)
         if not isinstance(data, Hypergraph):
             raise InputError(
                 f"data is a pandas DataFrame or a Hypergraph, not {type(data).__name__}"

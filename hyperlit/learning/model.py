@@ -156,6 +156,14 @@ class Model:
         }
         return pd.DataFrame(columns, index=names, copy=False), probabilities
 
+    def by_class(self, probabilities: Floats, names: Names) -> pd.DataFrame:
+        """The `probabilities` under their names, with the classes sorted."""
+        try:
+            order = self.classes.argsort()
+        except TypeError:
+            order = np.argsort([repr(name) for name in self.classes])
+        return pd.DataFrame(probabilities[:, order], names, self.classes[order], copy=False)
+
     def __repr__(self) -> str:
         experts = ", ".join(
             f"{name} {member.weight:.0%}" for name, member in self.mixture.members.items()

@@ -41,11 +41,17 @@ class TableModel:
 
     def predict(self, rows: pd.DataFrame, labels: "pd.Series[Any] | None" = None) -> pd.DataFrame:
         """The table of results. `labels`, in the order of `rows`, has those that are given."""
+        return self.label(rows, labels)[0]
+
+    def label(
+        self, rows: pd.DataFrame, labels: "pd.Series[Any] | None" = None
+    ) -> tuple[pd.DataFrame, Floats]:
+        """That table, and the probabilities of the model's classes."""
         nodes, codes = self.nodes(rows), np.full(len(rows), -1)
         if labels is not None:
             given = labels.notna().to_numpy()
             codes[given] = locate(self.model.classes, labels[given].tolist(), "class")
-        return self.model.label(nodes, rows.index, codes)[0]
+        return self.model.label(nodes, rows.index, codes)
 
 # %% ../../nbs/learning/rows.ipynb #3ee988b3
 SAMPLE_SIZE = 100_000
