@@ -394,7 +394,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                      'hyperlit.io.records._is_number': ('io/records.html#_is_number', 'hyperlit/io/records.py'),
                                      'hyperlit.io.records._numbered': ('io/records.html#_numbered', 'hyperlit/io/records.py'),
                                      'hyperlit.io.records._pins': ('io/records.html#_pins', 'hyperlit/io/records.py'),
-                                     'hyperlit.io.records._take_weights': ('io/records.html#_take_weights', 'hyperlit/io/records.py'),
+                                     'hyperlit.io.records._weights': ('io/records.html#_weights', 'hyperlit/io/records.py'),
                                      'hyperlit.io.records.from_records': ('io/records.html#from_records', 'hyperlit/io/records.py'),
                                      'hyperlit.io.records.to_records': ('io/records.html#to_records', 'hyperlit/io/records.py')},
             'hyperlit.io.values': { 'hyperlit.io.values.Dates': ('io/values.html#dates', 'hyperlit/io/values.py'),

@@ -50,13 +50,13 @@ def read_memberships(
 ) -> Hypergraph:
     """Read a table with a row per membership, in the columns `node` and `edge`."""
     form = form or Form()
-    table = open_table(path, replace(form, missing=form.missing or ()), expect=[node, edge])
     try:
-        node, edge = table.column(node), table.column(edge)
+        table = open_table(path, replace(form, missing=form.missing or ()), text=[node, edge])
     except InputError as error:
-        raise InputError(
-            f"{error} (in {table.name}); name the columns with --node and --edge"
-        ) from None
+        if not str(error).startswith("there is no column"):
+            raise
+        raise InputError(f"{error} (a membership table needs --node and --edge)") from None
+    node, edge = table.column(node), table.column(edge)
     cells = pa.concat_tables(table.chunks()).rename_columns(table.columns)
     (rows, nodes), (columns, edges) = (names_in(as_text(cells[name])) for name in (node, edge))
     sides, weights = [np.ones(len(rows), bool)], None

@@ -12,6 +12,7 @@ from numbers import Real
 from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
+import pandas as pd
 from msgspec import UNSET, Struct, UnsetType, field
 
 from ..core.arrays import incidence_of
@@ -74,25 +75,19 @@ def _is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
-def _take_weights(edges: Iterable[Hashable], extras: dict[Hashable, dict[str, Any]]) -> list[Any]:
-    weights, conflicts = [], []
-    for edge in edges:
-        extra = extras.get(edge, {})
-        inner = extra.get("attrs", {}).get("weight")
-        weights.append(extra.pop("weight", inner if _is_number(inner) else 1))
-        if _is_number(inner) and inner != weights[-1]:
-            conflicts.append(edge)
-        if not extra:
-            extras.pop(edge, None)
-    if conflicts:
+def _weights(edges: Iterable[Edge[Any]], extras: dict[Hashable, dict[str, Any]]) -> dict[Any, Any]:
+    inner = {edge: extra["attrs"].get("weight") for edge, extra in extras.items()}
+    inner = {edge: weight for edge, weight in inner.items() if _is_number(weight)}
+    weights = inner | {edge.edge: edge.weight for edge in edges if edge.weight is not UNSET}
+    if conflicts := [edge for edge in inner if inner[edge] != weights[edge]]:
         message = f"edge {conflicts[0]!r} has two weights; `weight` is used, not `attrs.weight`"
         warnings.warn(message, stacklevel=2)
     return weights
 
 # %% ../../nbs/io/records.ipynb #57485e2f
 def _numbered(listed: Sequence[Hashable], used: Sequence[Hashable]) -> tuple[list[Hashable], Any]:
-    positions = {name: i for i, name in enumerate(dict.fromkeys([*listed, *used]))}
-    return list(positions), np.fromiter(map(positions.__getitem__, used), np.int64, len(used))
+    positions, names = pd.factorize(np.fromiter([*listed, *used], object), use_na_sentinel=False)
+    return names.tolist(), positions[len(listed) :]
 
 
 def from_records(document: Document[Any]) -> Hypergraph:
@@ -121,8 +116,9 @@ def from_records(document: Document[Any]) -> Hypergraph:
         warnings.warn(
             f"the network's type is {document.kind}, so its directions are dropped", stacklevel=2
         )
-    edge_extras = _extras((edge.edge, edge) for edge in document.edges)
-    weights = _take_weights(edges, edge_extras)
+    edge_extras = _extras((e.edge, Record(attrs=e.attrs)) for e in document.edges if e.attrs)
+    given = _weights(document.edges, edge_extras)
+    weights = [given.get(edge, 1) for edge in edges]
     attrs = {
         "asc": document.kind == "asc",
         "metadata": document.metadata,
