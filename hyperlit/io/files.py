@@ -80,7 +80,7 @@ def source_of(path: PathLike | Source) -> Source:
     return replace(source, compressed=source.head(2) == b"\x1f\x8b")
 
 # %% ../../nbs/io/files.ipynb #e3890d46
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+ENCODINGS = ["utf_16", "utf_8", "cp1252"]  # the least likely to fit by chance comes first
 
 
 def as_utf8(source: Source, encoding: str | None = None) -> Source:
@@ -93,10 +93,7 @@ def as_utf8(source: Source, encoding: str | None = None) -> Source:
             head, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False
         )
         fitting = {name for match in matches for name in match.could_be_from_charset}
-        # UTF-16 decodes almost any bytes, but in a table it always holds zero bytes.
-        order = ["utf_16", "utf_16_be" if head[:1] == b"\0" else "utf_16_le"]
-        order = order if head.count(0) > len(head) // 10 else ["utf_8", "cp1252", "utf_16"]
-        encoding = next((name for name in order if name in fitting), "utf_8")
+        encoding = min(fitting, key=ENCODINGS.index, default="utf_8")
     if encoding == "utf_8":
         return source
     with source.open() as stream:

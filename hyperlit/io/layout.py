@@ -86,13 +86,15 @@ def usual_width(rows: Rows) -> tuple[int, int]:
 
 
 def find_separator(text: str) -> str:
-    """The separator of delimited text: tab, semicolon, comma or bar."""
+    """The separator of delimited text: tab, semicolon, comma or bar, or else spaces."""
 
     def merit(separator: str) -> tuple[bool, int, int]:
         width, count = usual_width(split_rows(text, separator))
         return (True, count, width) if width > 1 else (False, separator == ",", 0)
 
-    return max("\t;,|", key=merit)
+    best = max("\t;,|", key=merit)
+    spaced = {len(row) for row in split_rows(text, " ") if row}
+    return " " if not merit(best)[0] and len(spaced) == 1 and spaced != {1} else best
 
 # %% ../../nbs/io/layout.ipynb #76db55fe
 _NUMERAL = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")

@@ -7,6 +7,7 @@ __all__ = ['MISSING', 'MAYBE_MISSING', 'Reading', 'clean', 'as_categories', 'Num
            'best_readings', 'choose_readings']
 
 # %% ../../nbs/io/values.ipynb #347d1300
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -80,7 +81,10 @@ class Dates:
 
     def __call__(self, cells: pa.Array) -> NDArray[Any]:
         text = pc.utf8_trim_whitespace(cells).to_pandas()
-        moments = pd.to_datetime(text, format=self.format, errors="coerce", utc=True)
+        try:
+            moments = pd.to_datetime(text, format=self.format, errors="coerce", utc=True)
+        except (ValueError, re.error) as error:
+            raise InputError(f"cannot read dates as {self.format!r}: {error}") from None
         return np.asarray(moments.dt.tz_localize(None), "datetime64[us]")
 
 
