@@ -6,14 +6,14 @@
 __all__ = ['row_keys', 'Sample']
 
 # %% ../../nbs/core/sampling.ipynb #8a189327
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .arrays import Bools, Incidence, Ints
+from .arrays import Incidence, Ints
 from .tables import Encoding
 
 # %% ../../nbs/core/sampling.ipynb #7584f5a2
@@ -33,58 +33,55 @@ def row_keys(
 # %% ../../nbs/core/sampling.ipynb #00ef2c51
 def _smallest(keys: NDArray[np.uint64], counts: Ints, size: int) -> tuple[Ints, Ints]:
     """A position and the total count for each of the `size` smallest distinct `keys`, in order."""
-    ordered = np.sort(keys)
-    distinct = np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])[:size]
-    low = np.flatnonzero(keys <= distinct.max(initial=0))
-    which, positions = np.searchsorted(distinct, keys[low]), np.empty(len(distinct), np.int64)
-    positions[which] = low
-    return positions, np.bincount(which, counts[low]).astype(np.int64)
+    order = np.argsort(keys)
+    first = np.flatnonzero(np.append(True, np.diff(keys[order]) != 0)[: len(keys)])
+    return order[first[:size]], np.add.reduceat(counts[order], first)[:size]
 
 # %% ../../nbs/core/sampling.ipynb #24b83b5f
 @dataclass(frozen=True)
 class Sample:
-    """The `size` distinct rows with the smallest keys, and how often each occurs. Samples add."""
+    """Holds the `size` distinct rows with the smallest keys, and their counts. Samples add."""
 
     size: int
     seen: int
-    distinct: pd.DataFrame
-    keys: NDArray[np.uint64]
+    pieces: list[pd.DataFrame]
+    keys: NDArray[np.uint64]  # for the rows of all the pieces in turn
     counts: Ints
+    bound: int = 2**64 - 1
 
     @classmethod
-    def of(
-        cls,
-        encoding: Encoding,
-        table: pd.DataFrame,
-        pins: Incidence,
-        among: Bools,
-        size: int,
-        seed: int = 0,
-    ) -> Self:
-        """From the rows of `table` where `among` is true; `pins` covers all its rows."""
-        keys = row_keys(encoding, table, pins, seed)
-        return cls.keyed(encoding.used(table), keys, np.flatnonzero(among), size)
-
-    @classmethod
-    def keyed(cls, table: pd.DataFrame, keys: NDArray[np.uint64], rows: Ints, size: int) -> Self:
-        """From the `rows` of `table`, with `keys` of the caller's for the whole table."""
-        kept, counts = _smallest(keys[rows], np.ones(len(rows), np.int8), size)
-        return cls(size, len(rows), table.take(rows[kept]), keys[rows[kept]], counts)
+    def of(cls, table: pd.DataFrame, keys: NDArray[np.uint64], size: int) -> Self:
+        """From all the rows of `table`, which have these `keys`."""
+        sample = cls(size, len(table), [table], keys, np.ones(len(keys), np.int64))
+        return sample._cut() if len(keys) > 2 * size else sample
 
     def __add__(self, other: Self) -> Self:
-        keys = np.append(self.keys, other.keys)
-        kept, counts = _smallest(keys, np.append(self.counts, other.counts), self.size)
-        distinct = pd.concat([self.distinct, other.distinct]).take(kept)
-        return type(self)(self.size, self.seen + other.seen, distinct, keys[kept], counts)
+        if other.bound < self.bound:
+            return other + self
+        low = other.keys <= np.uint64(self.bound)
+        both = replace(
+            self,
+            seen=self.seen + other.seen,
+            pieces=[*self.pieces, pd.concat(other.pieces)[low]],
+            keys=np.append(self.keys, other.keys[low]),
+            counts=np.append(self.counts, other.counts[low]),
+        )
+        return both._cut() if len(both.keys) > 2 * self.size or len(both.pieces) > 50 else both
+
+    def _cut(self) -> Self:
+        kept, counts = _smallest(self.keys, self.counts, self.size)
+        keys, rows = self.keys[kept], pd.concat(self.pieces).take(kept)
+        bound = int(keys[-1]) if len(keys) == self.size else self.bound
+        return replace(self, pieces=[rows], keys=keys, counts=counts, bound=bound)
 
     def rows(self) -> pd.DataFrame:
         """At most `size` rows that stand for those seen, and all of them if they fit."""
-        counts = self.counts
+        cut = self._cut()
+        counts = cut.counts
         if counts.sum() < self.seen:
             counts = np.minimum(counts, max((counts.sum() - counts.max()) // 100, 1))
         total = int(counts.sum())
         draws = min(total, self.size)
         steps = (2 * np.arange(draws) + 1) * total // (2 * max(draws, 1))
-        return self.distinct.take(
-            np.searchsorted(np.cumsum(counts), steps, side="right")
-        ).reset_index(drop=True)
+        drawn = np.searchsorted(np.cumsum(counts), steps, side="right")
+        return cut.pieces[0].take(drawn).reset_index(drop=True)

@@ -65,12 +65,13 @@ class Digest:
     ) -> Self:
         """From `table`, its incidence and its labels. `thin` keeps about `MAX_LABELS` of those."""
         blank = labels.isna().to_numpy()
-        unlabelled = Sample.of(encoding, table, pins, blank, SAMPLE_SIZE, seed)
-        labelled = encoding.used(table)[~blank].assign(**{LABEL: labels.array[~blank]})
+        table, keys = encoding.used(table), row_keys(encoding, table, pins, seed)
+        unlabelled = Sample.of(table[blank], keys[blank], SAMPLE_SIZE)
+        labelled = table[~blank].assign(**{LABEL: labels.array[~blank]})
         if not thin:
             return cls(encoding, seed, unlabelled, labelled, None)
         keys = _keys(encoding, labelled, seed)
-        thinned = Sample.keyed(labelled, keys, np.arange(len(keys)), MAX_LABELS)
+        thinned = Sample.of(labelled, keys, MAX_LABELS)
         return cls(encoding, seed, unlabelled, _witnesses(encoding, labelled, keys), thinned)
 
     def __add__(self, other: Self) -> Self:
