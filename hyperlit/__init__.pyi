@@ -1,6 +1,9 @@
 from .core.errors import ConvergenceWarning as ConvergenceWarning
 from .core.errors import InputError as InputError
 from .core.hypergraph import Hypergraph as Hypergraph
+from .intervals.solve import Solution as Solution
+from .intervals.solve import potential as potential
+from .intervals.solve import solve as solve
 from .io.formats import read as read
 from .io.formats import write as write
 from .io.interop import as_hypergraph as as_hypergraph
@@ -12,6 +15,7 @@ from .io.interop import to_xgi as to_xgi
 from .io.layout import Form as Form
 from .io.reader import read_table as read_table
 from .io.writer import write_table as write_table
+from .learning.recommend import TagRecommender as TagRecommender
 from .ranking.rank import rank as rank
 from .ranking.weights import learn_weights as learn_weights
 

@@ -190,6 +190,12 @@ def read_relations(
     names["tag"], (tag,) = _numbered("tag", taggings["tag"])
     if names["tag"].empty:
         raise InputError("there are no taggings to learn from")
+    for title, listed in [("places", placed), ("features", seen)]:
+        if len(listed) and not np.isin(listed, np.append(tagged, owned)).any():
+            example = names["item"][listed].tolist()[0]
+            raise InputError(
+                f"none of the items in {title}, such as {example!r}, has tags or an owner"
+            )
 
     count, blank, apart = len(names["item"]), tag < 0, one != other
     owning = _pairs(np.append(owned, tagged[blank]), np.append(owner, tagger[blank]))

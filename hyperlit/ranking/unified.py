@@ -27,11 +27,16 @@ class Rows:
 
     def names(self, relations: Relations) -> list[tuple[Hashable, ...]]:
         """Each row in the user's names, with None for none."""
-        columns = [
-            np.fromiter([*relations.names[kind].tolist(), None], object)[column]
-            for kind, column in zip(self.kinds, self.positions.T, strict=True)
-        ]
-        return list(zip(*columns, strict=True))
+        columns = np.full(self.positions.T.shape, None)
+        for kind, positions, names in zip(self.kinds, self.positions.T, columns, strict=True):
+            known = relations.names[kind][positions[positions >= 0]]
+            names[positions >= 0] = np.fromiter(known.tolist(), object)
+        return list(map(tuple, columns.T.tolist()))
+
+    def described(self, relations: Relations) -> str:
+        """The first row in words."""
+        parts = zip(self.kinds, self.names(relations)[0], strict=True)
+        return ", ".join(f"{kind} {name!r}" for kind, name in parts if name is not None) or "anyone"
 
 
 def edge_rows(relations: Relations, neighbours: int = 5) -> dict[str, Rows]:
