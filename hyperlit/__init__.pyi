@@ -15,13 +15,10 @@ from .io.interop import to_xgi as to_xgi
 from .io.layout import Form as Form
 from .io.reader import read_table as read_table
 from .io.writer import write_table as write_table
+from .learning.classify import Classification as Classification
+from .learning.classify import classify as classify
 from .learning.recommend import TagRecommender as TagRecommender
 from .ranking.rank import rank as rank
 from .ranking.weights import learn_weights as learn_weights
 
 __version__: str
-from .intervals.solve import Solution as Solution
-from .intervals.solve import potential as potential
-from .intervals.solve import solve as solve
-from .learning.classify import Classification as Classification
-from .learning.classify import classify as classify
