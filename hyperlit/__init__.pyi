@@ -22,10 +22,5 @@ from .ranking.rank import rank as rank
 from .ranking.weights import learn_weights as learn_weights
 
 __version__: str
-from .intervals.solve import Solution as Solution
 from .intervals.solve import markov as markov
-from .intervals.solve import potential as potential
-from .intervals.solve import solve as solve
-from .learning.classify import Classification as Classification
-from .learning.classify import classify as classify
 from .intervals.solve import tune as tune

@@ -88,7 +88,9 @@ def hein_path(
     state = no_flows(small)
     for mu in mus:
         while True:
-            values, done = _settle(small, state, 2 * mu * np.bincount(groups), tol, most)
+            values, done = _settle(
+                small, state, 2 * mu * np.bincount(groups).astype(np.float64), tol, most
+            )
             assumed = edge_ends(small.tails, small.heads, values)
             passed = np.not_equal(assumed, edge_ends(problem.tails, problem.heads, values[groups]))
             if not passed.any():
@@ -136,7 +138,7 @@ def hein_scores(
     folds: Ints,
     progress: Progress = silent,
 ) -> HeinScores:
-    """Hein's baseline. By node, `codes` has the class or -1, and `folds` the fold or -1 for none."""
+    """Hein's baseline. `codes` has each node's class and `folds` its fold, or -1 for none."""
     graph = essential(Problem(tails, heads, weights, np.zeros(len(codes))))[0]
     mus = MUS * (graph.weights.mean() if len(graph.weights) else 1.0)
     labelled, classes, count = (
@@ -147,7 +149,7 @@ def hein_scores(
     held_out = np.zeros((len(mus), len(labelled), classes))
     for fold in range(count):
         hidden, shown = folds[labelled] == fold, np.where(folds == fold, -1, codes)
-        held_out[:, hidden] = _class_paths(graph, shown, classes, mus, labelled[hidden], 1e-2, 200)[
+        held_out[:, hidden] = _class_paths(graph, shown, classes, mus, labelled[hidden], 1e-2, 100)[
             0
         ]
         progress((fold + 1) / (count + 1))

@@ -22,12 +22,14 @@ from .subgradient import subgradient_steps
 # %% ../../nbs/intervals/routes.ipynb #327740ba
 def active_edges(problem: Problem, values: Floats, epsilon: float = ROUND_OFF) -> Bools:
     """Which edges have a weight, and a span above `epsilon`."""
-    return (problem.spans(values) > epsilon) & (problem.weights > 0)
+    active: Bools = (problem.spans(values) > epsilon) & (problem.weights > 0)
+    return active
 
 
 def pinned_nodes(problem: Problem, values: Floats, epsilon: float = ROUND_OFF) -> Bools:
     """Which unlabelled nodes are within `epsilon` of an active top and of an active bottom."""
-    active, pinned = active_edges(problem, values, epsilon), problem.labels == 0
+    active = active_edges(problem, values, epsilon)
+    pinned: Bools = problem.labels == 0
     ends = edge_ends(problem.tails, problem.heads, values)
     for pins, end in zip((problem.tails, problem.heads), ends, strict=True):
         edges = pin_edges(pins)
@@ -69,7 +71,11 @@ def by_merging(
         raise ValueError("Algorithm 2 is for undirected hypergraphs; use by_raising")
     active = active_edges(problem, values, epsilon)
     ties = problem.tails[:, np.flatnonzero(~active & (problem.weights > 0))]
-    count, groups = connected_components(sparse.block_array([[None, ties], [ties.T, None]]))
+    size = len(values) + ties.shape[1]  # a vertex for each node and each inactive edge
+    links = sparse.csr_array(
+        (ties.data, (ties.indices, len(values) + pin_edges(ties))), (size, size)
+    )
+    count, groups = connected_components(links, directed=False)
     lower, upper = np.full(count, -1.0), np.ones(count)
     labelled = np.flatnonzero(problem.labels)
     lower[groups[labelled]] = upper[groups[labelled]] = problem.labels[labelled]

@@ -100,7 +100,7 @@ class Solution:
         return spans[active_edges(self._problem, self._values, epsilon)[: len(spans)]]
 
     def pinned_nodes(self, epsilon: float = ROUND_OFF) -> "pd.Series[float]":
-        """The value of each unlabelled node at the top of one active edge and the bottom of another."""
+        """The values of unlabelled nodes that are an active top and also an active bottom."""
         pinned = pinned_nodes(self._problem, self._values, epsilon)
         return self.midpoint[pinned[: len(self.midpoint)]].rename("value")
 

@@ -17,10 +17,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..core.arrays import incidence_of
+from ..core.arrays import incidence_of, pin_edges
 from ..core.errors import unknown
 from ..core.hypergraph import Hypergraph
 from .downloads import data_file
+from .edgelist import read_edge_list
+from .hmetis import read_hmetis
 
 # %% ../../nbs/io/datasets.ipynb #e4bbcddd
 _MUSHROOM = """class cap-shape cap-surface cap-color bruises odor gill-attachment gill-spacing
@@ -132,8 +134,13 @@ def _numbers(path: Path) -> "pd.Index[int]":
 def _collected(collection: str, name: str) -> Dataset:
     edge_file = data_file(f"{collection}/{name}/hyperedges-{name}.txt")
     classes = _numbers(data_file(f"{collection}/{name}/node-labels-{name}.txt"))
-    edges = [list(map(int, line.split(","))) for line in edge_file.read_text().split()]
-    graph = Hypergraph(edges, nodes=range(1, len(classes) + 1))
+    listed = read_edge_list(edge_file)
+    rows, shape = (
+        listed.nodes.to_numpy()[listed.tails.indices] - 1,
+        (len(classes), len(listed.edges)),
+    )
+    pins = incidence_of(rows, pin_edges(listed.tails), shape)
+    graph = Hypergraph.from_incidence(pins, nodes=range(1, len(classes) + 1))
     words = edge_file.with_name("features.npz")
     stored: Any = sparse.load_npz(words) if words.exists() else None
     features = None if stored is None else sparse.csr_array(stored.astype(np.float64))
@@ -142,11 +149,7 @@ def _collected(collection: str, name: str) -> Dataset:
 
 
 def _hmetis(file: str, label_file: str | None = None) -> Dataset:
-    first, *lines = data_file(file).read_text().splitlines()
-    count, size = map(int, first.split()[:2])
-    graph = Hypergraph(
-        [list(map(int, line.split())) for line in lines[:count]], nodes=range(1, size + 1)
-    )
+    graph = read_hmetis(data_file(file))
     if label_file is None:
         return Dataset(graph)
     classes = np.loadtxt(data_file(label_file), dtype=np.int64, skiprows=1)
