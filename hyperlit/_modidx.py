@@ -689,6 +689,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                  'hyperlit/learning/mixture.py'),
                                            'hyperlit.learning.mixture.informative': ( 'learning/mixture.html#informative',
                                                                                       'hyperlit/learning/mixture.py'),
+                                           'hyperlit.learning.mixture.shrunk': ( 'learning/mixture.html#shrunk',
+                                                                                 'hyperlit/learning/mixture.py'),
                                            'hyperlit.learning.mixture.softmax': ( 'learning/mixture.html#softmax',
                                                                                   'hyperlit/learning/mixture.py'),
                                            'hyperlit.learning.mixture.weigh': ( 'learning/mixture.html#weigh',

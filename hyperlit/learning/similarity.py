@@ -37,7 +37,7 @@ def _evidence(distances: Floats, targets: Floats, noise: float) -> tuple[float, 
     return np.sqrt(classes - 1) * misfit, factor, coefficients / np.sqrt(amplitude)
 
 # %% ../../nbs/learning/similarity.ipynb #1b204f25
-KAPPA = 0.5
+KAPPA = 0.75
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class _Objective:
         return np.bincount(self.groups, slopes, len(logs)) + 2 * KAPPA * logs
 
 # %% ../../nbs/learning/similarity.ipynb #e09016a8
-STEPS, MAX_TEACHERS = 6, 400
+STEPS, MAX_TEACHERS = 5, 400
 
 
 def learn_group_weights(points: Points, groups: Ints, targets: Floats, noise: float) -> Floats:
@@ -190,4 +190,4 @@ def similarity(task: Task, learn: bool = True) -> Opinion:
     score, held_out = fit(np.arange(len(targets)))
     for train, test in task.folds if groups.any() else []:
         held_out[test] = fit(train)[1][test]
-    return Opinion(score, held_out)
+    return Opinion(score, held_out, favour=2)

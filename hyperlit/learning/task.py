@@ -145,6 +145,7 @@ class Opinion:
 
     score: Scorer  # gives nodes × classes; it can be pickled
     held_out: Floats  # checked nodes × classes
+    favour: float = 1.0  # the expert's odds of being the best, before any label is seen
 
 
 def cross_validated(task: Task, fit: Callable[[Ints], Scorer]) -> Opinion:

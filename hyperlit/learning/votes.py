@@ -6,7 +6,7 @@
 __all__ = ['ROUNDS', 'Votes', 'votes']
 
 # %% ../../nbs/learning/votes.ipynb #d9187334
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -54,4 +54,4 @@ def _fit(task: Task, train: Ints) -> Votes:
 
 def votes(task: Task) -> Opinion:
     """The voting expert."""
-    return cross_validated(task, partial(_fit, task))
+    return replace(cross_validated(task, partial(_fit, task)), favour=0.5)
