@@ -53,14 +53,16 @@ def label_in_chunks(
     """Label `table` a chunk at a time, and return the lines of the summary."""
     stale = earlier_answers(table, target)
     statuses: Counter[Hashable] = Counter()
-    read = partial(table.chunks, args.chunk_rows or 1 + CHUNK_CELLS // len(table.columns))
+    read = partial(
+        table.chunks, args.chunk_rows or 1 + CHUNK_CELLS // len(table.columns), coded=True
+    )
     with workers(args.scheduler) as pool:
         source = Chunks(read, table.values, table.rows, *pool)
         with progress_bar("Learning") as progress:
             fitted = fit_chunks(source, target, options, args.method, args.seed, progress)
         with progress_bar("Labelling") as progress:
             for cells, answers in source.map(partial(label_chunk, fitted, target), progress):
-                write(joined(cells, table.columns, target, answers, stale))
+                write(joined(cells.cast(table.first.schema), table.columns, target, answers, stale))
                 statuses.update(answers["status"].value_counts().to_dict())
     model, columns = fitted.model, fitted.encoding.columns.drop([target, *stale])
     estimate = model.estimated_accuracy, model.accuracy_range

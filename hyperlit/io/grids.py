@@ -215,18 +215,39 @@ def open_workbook(source: Source, form: Form, expect: Sequence[str]) -> tuple["G
     return [batch], replace(form, header=header is not None)
 
 # %% ../../nbs/io/grids.ipynb #67625746
+def _repetitive(file: Any) -> list[str]:
+    """The columns of text that take under two bytes a row."""
+    text = {
+        field.name for field in file.schema_arrow if field.type in (pa.string(), pa.large_string())
+    }
+    for group in map(file.metadata.row_group, range(file.num_row_groups)):
+        parts = map(group.column, range(group.num_columns))
+        text -= {
+            p.path_in_schema for p in parts if p.total_uncompressed_size > 2 * p.num_values + 4096
+        }
+    return sorted(text)
+
+
 @dataclass(frozen=True)
 class Parquet:
     """The rows of a Parquet file."""
 
     source: Source
+    columns: Sequence[str] | None = None  # all by default
+    coded: bool = False  # leave text that often repeats as a dictionary, which is much quicker
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
         from pyarrow.parquet import ParquetFile
 
+        path = self.source.path
         try:
-            with ParquetFile(self.source.path, buffer_size=1 << 16, pre_buffer=False) as file:
-                yield from file.iter_batches(1 + 1_000_000 // max(len(file.schema), 1))
+            with ParquetFile(path) as file:
+                coded = _repetitive(file) if self.coded else None
+            with ParquetFile(
+                path, read_dictionary=coded, buffer_size=1 << 16, pre_buffer=False
+            ) as file:
+                rows = 1 + 2_000_000 // max(len(file.schema), 1)
+                yield from file.iter_batches(rows, columns=self.columns)
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise InputError(f"{self.source.name} is not readable Parquet: {error}") from error
 

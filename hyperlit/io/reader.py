@@ -22,7 +22,7 @@ from ..core.errors import InputError
 from .classes import classes_of, is_continuous
 from .files import PathLike, Source, source_of
 from .formulas import unguard
-from .grids import Delimited, Grid, open_grid
+from .grids import Delimited, Grid, Parquet, open_grid
 from .layout import Form, distinct_names, find_column, fold
 from .values import MISSING, Numbers, Reading, as_categories, choose_readings, meaningful
 
@@ -106,7 +106,12 @@ class Converter:
             if self.missing and not pa.types.is_nested(cells.type):
                 cells = pc.if_else(pc.is_in(as_text(cells), pa.array(self.missing)), None, cells)
             return cells.to_pandas(date_as_object=False)
-        values = as_categories(as_text(cells), MISSING if self.missing is None else self.missing)
+        coded = pa.types.is_dictionary(cells.type) and cells.type.value_type == pa.string()
+        few = coded and sum(len(part.dictionary) for part in cells.chunks) < len(cells)
+        values = as_categories(
+            cells.combine_chunks() if few else as_text(cells),
+            MISSING if self.missing is None else self.missing,
+        )
         if name not in self.classes:
             return values
         classes = pd.Index(sorted(set(self.classes[name].values())))
@@ -123,7 +128,7 @@ class TableFile:
         if first is None:
             raise InputError(f"{name} has no rows")
         self.header: list[str] = unguard(pa.array(first.column_names)).to_pylist()
-        self.columns = distinct_names(self.header)
+        self.columns, self._grid_names = distinct_names(self.header), first.column_names
         self.first: pa.Table = self._named(first)
         self.fits_one_chunk: bool = sum(b.nbytes for b in first.to_batches()) < CHUNK_BYTES
         self.values = Converter(self.columns, form.missing)
@@ -142,9 +147,19 @@ class TableFile:
             remedy = "seems to have no header: give the column's number, or --header"
             raise InputError(f"{error} ({self.name} {remedy})") from None
 
-    def chunks(self, rows: int | None = None) -> Iterator[pa.Table]:
-        """The cells as typed, about 32 MB or at most `rows` rows at a time."""
-        anew = map(self._named, _chunks(self._grid, self.form.header))
+    def cells(self, name: str) -> Iterator[pa.ChunkedArray]:
+        """The cells of one column, a chunk at a time."""
+        if isinstance(self._grid, Parquet) and self._grid_names == self.columns:
+            return (chunk[0] for chunk in _chunks(replace(self._grid, columns=[name]), None))
+        return (chunk[self.columns.index(name)] for chunk in self.chunks())
+
+    def chunks(self, rows: int | None = None, coded: bool = False) -> Iterator[pa.Table]:
+        """The cells as typed, about 32 MB or at most `rows` rows at a time.
+
+        If `coded`, text may come as dictionaries; a cast to the schema of `first` undoes that.
+        """
+        grid = replace(self._grid, coded=coded) if isinstance(self._grid, Parquet) else self._grid
+        anew = map(self._named, _chunks(grid, self.form.header))
         for chunk in [self.first] if self.fits_one_chunk else anew:
             for start in range(0, len(chunk), rows or len(chunk)):
                 yield chunk.slice(start, rows)
@@ -169,10 +184,9 @@ MAX_CLASSES = 1000
 def _read_classes(table: TableFile, target: str, forced: bool) -> dict[str, str]:
     counts: Counter[str] = Counter()
     rows, as_words = 0, replace(table.values, text=[target])
-    for chunk in table.chunks():
-        labels = as_words.column(target, chunk[table.columns.index(target)])
-        counts.update(labels.value_counts().to_dict())
-        rows += len(chunk)
+    for cells in table.cells(target):
+        counts += Counter(as_words.column(target, cells).value_counts().to_dict())
+        rows += len(cells)
         if len(counts) > 3 * MAX_CLASSES:
             break
     table.rows = rows

@@ -42,8 +42,10 @@ def as_categories(cells: pa.Array, missing: Sequence[str]) -> "pd.Categorical[st
     coded = cells.dictionary_encode()
     cleaned = clean(coded.dictionary, missing)
     categories = cleaned.unique().drop_null().sort()
-    codes = pc.index_in(cleaned, categories).take(coded.indices).fill_null(-1)
-    return pd.Categorical.from_codes(codes.to_numpy(), pd.Index(categories.to_pandas()))
+    positions = pc.index_in(cleaned, categories).fill_null(-1).to_numpy()
+    positions = np.append(positions, -1).astype(np.min_scalar_type(-len(cleaned) - 2))
+    codes = positions.take(coded.indices.cast(pa.int32()).fill_null(-1).to_numpy())
+    return pd.Categorical.from_codes(codes, pd.Index(categories.to_pandas()))
 
 # %% ../../nbs/io/values.ipynb #e943994c
 _UNIT = r"\p{Sc}|%|\s[\pL°][\pL/²³]*$"

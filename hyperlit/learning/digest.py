@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..core.arrays import Incidence, pin_edges
-from ..core.sampling import Sample, row_keys
+from ..core.sampling import Sample, row_keys, stacked
 from ..core.tables import Encoding
 from .rows import SAMPLE_SIZE
 
@@ -75,7 +75,7 @@ class Digest:
         return cls(encoding, seed, unlabelled, _witnesses(encoding, labelled, keys), thinned)
 
     def __add__(self, other: Self) -> Self:
-        labelled, thinned = pd.concat([self.labelled, other.labelled]), None
+        labelled, thinned = stacked([self.labelled, other.labelled]), None
         if self.thinned and other.thinned:
             thinned = self.thinned + other.thinned
             labelled = _witnesses(
@@ -91,6 +91,6 @@ class Digest:
         if self.thinned:
             drawn = self.thinned.rows()
             keys = [_keys(self.encoding, rows, self.seed) for rows in (labelled, drawn)]
-            labelled = pd.concat([labelled[~np.isin(keys[0], keys[1])], drawn])
+            labelled = stacked([labelled[~np.isin(keys[0], keys[1])], drawn])
         labels = np.fromiter([*labelled[LABEL].tolist(), *[None] * len(others)], object)
-        return pd.concat([labelled.drop(columns=LABEL), others], ignore_index=True), labels
+        return stacked([labelled.drop(columns=LABEL), others]).reset_index(drop=True), labels
