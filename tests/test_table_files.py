@@ -124,6 +124,7 @@ def test_a_variant_reads_like_the_clean_table(save, variant):
         ("x,c\n1,a\n2,b\n3,NA\n,\n", ["a", "b"]),
         ('"","x","c"\n"1",1,"a"\n"2",2,"b"\n"3",3,NA\n"4",4,""\n', ["a", "b"]),
         ('"x","c"\n"1",1,"a"\n"2",2,"b"\n"3",3,NA\n', ["a", "b"]),
+        ('"x","c"\n1,"NA"\n2,"EU"\n3,NA\n4,NA\n', ["EU", "NA"]),
         ("x,c\n1,+\n2,-\n", ["+", "-"]),
         ("x,c\n1,007\n2,7\n3,7.0\n4,7\n5,\n", ["007", "7"]),
         ("x,c\n1,Yes\n2,yes\n3,Yes\n4,No\n", ["No", "Yes"]),
@@ -149,6 +150,11 @@ def test_an_open_question_names_the_option_that_settles_it(save, content, messag
     with pytest.raises(hl.InputError, match=message):
         hl.read_table(save(content), target="c")
     assert hl.read_table(save(content), hl.Form(**remedy), target="c")["c"].notna().any()
+
+
+def test_a_real_na_survives_in_an_export_from_r(save):
+    values = hl.read_table(save('"region","c"\n"NA","a"\n"EU","b"\n"NA",NA\n'), target="c")
+    assert list(values["region"]) == ["NA", "EU", "NA"] and values["c"].count() == 2
 
 
 def far_corner():

@@ -69,7 +69,7 @@ def add_form_options(parser: argparse.ArgumentParser) -> None:
         "--missing",
         action="append",
         metavar="MARK",
-        help="what stands for no value, besides a blank",
+        help="a mark for no value, besides blanks and ?; '' for no other",
     )
     add("--match-case", action="store_true", help="keep classes such as Yes and yes apart")
 

@@ -61,7 +61,9 @@ def is_continuous(counts: Mapping[str, int]) -> bool:
     return len(numbers) > 20 or (len(numbers) > 4 and seldom_repeat)
 
 # %% ../../nbs/io/classes.ipynb #fd99a51c
-def classes_of(counts: Mapping[str, int], blanks: int, form: Form) -> dict[str, str]:
+def classes_of(
+    counts: Mapping[str, int], blanks: int, form: Form, from_r: bool = False
+) -> dict[str, str]:
     """The class of each distinct cell of a target column. Marks for "no label" are left out."""
-    marks = unlabelled_marks(counts, blanks) if form.missing is None else []
+    marks = ["NA"] if from_r else unlabelled_marks(counts, blanks) if form.missing is None else []
     return spellings({cell: n for cell, n in counts.items() if cell not in marks}, form.match_case)

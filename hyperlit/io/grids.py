@@ -33,7 +33,6 @@ from hyperlit.io.layout import (
     split_rows,
     usual_width,
 )
-from .values import MISSING
 
 # %% ../../nbs/io/grids.ipynb #3895dfa1
 UNTYPED = {b"hyperlit": b"untyped"}
@@ -47,6 +46,28 @@ def holds(cells: pa.Array, characters: bytes) -> bool:
     data = bytes(cells.buffers()[2] or b"")
     return any(character in data for character in characters)
 
+# %% ../../nbs/io/grids.ipynb #ac5bde39
+def _tag(text: str) -> str:
+    return text.replace('"NA"', '"\0NA"')
+
+
+def _untag(row: list[str], both: frozenset[int]) -> list[str]:
+    return ["" if c == "NA" and i in both else c.replace("\0NA", "NA") for i, c in enumerate(row)]
+
+
+def _na_columns(
+    text: str, separator: str, header: list[str] | None
+) -> tuple[frozenset[int], frozenset[int]]:
+    """In an export from R, the columns with a bare NA, and those that also have a quoted one."""
+    if not header or separator.join(f'"{name}"' for name in header if name) not in text:
+        return frozenset(), frozenset()
+    rows = csv.reader(
+        io.StringIO(_tag(text) if "NA" in text else "", newline=""), delimiter=separator
+    )
+    found = {(i, cell) for row in rows for i, cell in enumerate(row) if cell in ("NA", "\0NA")}
+    bare = frozenset(i for i, cell in found if cell == "NA")
+    return bare, frozenset(i for i in bare if (i, "\0NA") in found)
+
 # %% ../../nbs/io/grids.ipynb #6e961737
 @dataclass(frozen=True)
 class Delimited:
@@ -57,12 +78,18 @@ class Delimited:
     separator: str
     skip: int
     padded: bool  # spaces before opening quotes, which Arrow would take for text
+    bare_na: frozenset[int]  # columns in which R wrote NA for no value
+    quoted_na: frozenset[int]  # those of them that also hold the string "NA"
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
         done = 0
         with suppress(pa.ArrowInvalid, OSError):
             for batch in self._fast():
-                if self.padded or any(holds(cells, b"\r\n") for cells in batch.columns):
+                if (
+                    self.padded
+                    or self.quoted_na
+                    or any(holds(cells, b"\r\n") for cells in batch.columns)
+                ):
                     break
                 done += len(batch)
                 yield batch
@@ -87,12 +114,15 @@ class Delimited:
         with self.source.open() as stream:
             lines = islice(io.TextIOWrapper(stream, "utf-8-sig", newline=""), self.skip, None)
             rows = csv.reader(
-                lines, delimiter=self.separator, skipinitialspace=self.padded, strict=True
+                map(_tag, lines) if self.quoted_na else lines,
+                delimiter=self.separator,
+                skipinitialspace=self.padded,
+                strict=True,
             )
             try:
                 for row in rows:
                     if len(row) == width:
-                        yield row
+                        yield _untag(row, self.quoted_na) if self.quoted_na else row
                     elif "".join(row).strip():
                         raise csv.Error(f"expected {width} cells, found {len(row)}")
                     line = self.skip + rows.line_num + 1
@@ -122,13 +152,16 @@ def open_delimited(source: Source, form: Form, expect: Sequence[str]) -> tuple[D
             f'{mark} +"[^"]', re.sub(f'(?m)(?:^|(?<={mark}))"(?:[^"]|"")*"', "", text[:65536])
         )
     )
-    bare = f"(^|{mark})NA({mark}|\r?$)"
-    quoted = header and separator.join(f'"{name}"' for name in header if name) in text
-    if form.missing is None and quoted and re.search(bare, text, re.MULTILINE):
-        form = replace(form, missing=(*MISSING, "NA"))
     names = _names(source, header, usual_width(rows[start:])[0])
     schema = pa.schema([pa.field(name, pa.string(), metadata=UNTYPED) for name in names])
-    grid = Delimited(source, schema, separator, above.line_num, padded or separator == " ")
+    grid = Delimited(
+        source,
+        schema,
+        separator,
+        above.line_num,
+        padded or separator == " ",
+        *_na_columns(text, separator, header),
+    )
     return grid, replace(form, separator=separator, header=header is not None)
 
 

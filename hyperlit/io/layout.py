@@ -33,7 +33,7 @@ class Form:
     header: bool | None = None
     skip: int | None = None  # rows above the table
     sheet: str | None = None
-    missing: Sequence[str] | None = None  # what stands for no value, besides a blank
+    missing: Sequence[str] | None = None  # further marks for no value; if given, none is guessed
     match_case: bool = False  # whether "Yes" and "yes" are two classes
 
 # %% ../../nbs/io/layout.ipynb #b1195fee

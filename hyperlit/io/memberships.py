@@ -7,7 +7,6 @@ __all__ = ['read_memberships', 'write_memberships']
 
 # %% ../../nbs/io/memberships.ipynb #057aa0e1
 import warnings
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,7 @@ from .edgelist import mention, names_in, refuse, spelled
 from .files import PathLike
 from .layout import Form, fold
 from .reader import as_text, open_table
-from .values import Numbers, clean
+from .values import MISSING, Numbers, clean
 from .writer import write_table
 
 # %% ../../nbs/io/memberships.ipynb #c2468978
@@ -49,9 +48,8 @@ def read_memberships(
     path: PathLike, node: str = "node", edge: str = "edge", form: Form | None = None
 ) -> Hypergraph:
     """Read a table with a row per membership, in the columns `node` and `edge`."""
-    form = form or Form()
     try:
-        table = open_table(path, replace(form, missing=form.missing or ()), text=[node, edge])
+        table = open_table(path, form, text=[node, edge])
     except InputError as error:
         if not str(error).startswith("there is no column"):
             raise
@@ -63,7 +61,7 @@ def read_memberships(
     for name in table.columns:
         if name in (node, edge):
             continue
-        text = clean(as_text(cells[name]), table.values.missing or ())
+        text = clean(as_text(cells[name]), MISSING)
         if fold(name) == "direction":
             sides = _sides(text)
         elif fold(name) == "weight":

@@ -84,7 +84,7 @@ class Converter:
     """Turns a chunk of cells into a DataFrame of floats, dates, and text as categories."""
 
     columns: Sequence[str]
-    missing: Sequence[str] | None = None  # the user's marks, in place of the usual ones
+    missing: Sequence[str] | None = None  # the user's marks, besides the usual ones
     text: Collection[str] = ()  # columns that are text, whatever their type
     readings: Mapping[str, Reading] = field(default_factory=dict)
     classes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by target column
@@ -110,7 +110,7 @@ class Converter:
         few = coded and sum(len(part.dictionary) for part in cells.chunks) < len(cells)
         values = as_categories(
             cells.combine_chunks() if few else as_text(cells),
-            MISSING if self.missing is None else self.missing,
+            [*MISSING, *(self.missing or ())],
         )
         if name not in self.classes:
             return values
@@ -173,6 +173,11 @@ class TableFile:
         """The values of the whole table."""
         return self.values(pa.concat_tables(self.chunks()))
 
+    def has_bare_na(self, column: str) -> bool:
+        """Whether every NA in `column` is R's way to write no value."""
+        grid, at = self._grid, self.columns.index(column)
+        return isinstance(grid, Delimited) and at in grid.bare_na - grid.quoted_na
+
     def _named(self, chunk: pa.Table) -> pa.Table:
         fields = map(pa.Field.with_name, chunk.schema, self.header)
         return pa.table(chunk.columns, schema=pa.schema(fields))
@@ -190,7 +195,7 @@ def _read_classes(table: TableFile, target: str, forced: bool) -> dict[str, str]
         if len(counts) > 3 * MAX_CLASSES:
             break
     table.rows = rows
-    classes = classes_of(counts, rows - counts.total(), table.form)
+    classes = classes_of(counts, rows - counts.total(), table.form, table.has_bare_na(target))
     table.marks = [cell for cell in counts if cell not in classes]
     if not forced and is_continuous({cell: counts[cell] for cell in classes}):
         raise InputError(
