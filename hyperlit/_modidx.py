@@ -424,6 +424,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                 'hyperlit/io/datasets.py'),
                                       'hyperlit.io.datasets.load_lastfm': ('io/datasets.html#load_lastfm', 'hyperlit/io/datasets.py'),
                                       'hyperlit.io.datasets.load_table': ('io/datasets.html#load_table', 'hyperlit/io/datasets.py')},
+            'hyperlit.io.dblp': { 'hyperlit.io.dblp._papers': ('io/dblp.html#_papers', 'hyperlit/io/dblp.py'),
+                                  'hyperlit.io.dblp.extract_papers': ('io/dblp.html#extract_papers', 'hyperlit/io/dblp.py')},
             'hyperlit.io.downloads': { 'hyperlit.io.downloads._download': ('io/downloads.html#_download', 'hyperlit/io/downloads.py'),
                                        'hyperlit.io.downloads.data_file': ('io/downloads.html#data_file', 'hyperlit/io/downloads.py')},
             'hyperlit.io.edgelist': { 'hyperlit.io.edgelist._parse': ('io/edgelist.html#_parse', 'hyperlit/io/edgelist.py'),

@@ -79,10 +79,16 @@ def test_lastfm_comes_from_a_zip_archive(site):
     assert load_lastfm()["taggings"].to_numpy().tolist() == [[52, "español", 2]]
 
 
+def test_dblp_is_cut_from_the_dump(site):
+    paper = '<inproceedings key="conf/icml/A10"><author>A</author><year>2010</year></inproceedings>'
+    (site / "dblp.xml.gz").write_bytes(gzip.compress(f"<dblp>{paper}</dblp>".encode()))
+    assert load_dblp().loc["conf/icml/A10"].tolist() == [2010, "A", "ML"]
+
+
 def test_with_neither_source_the_error_names_file_and_place(site, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="could not fetch .*FOLDER.mushroom.agaricus-lepiota.data"):
         load_table("mushroom")
     monkeypatch.setenv("HYPERLIT_DATA", str(tmp_path))
     with pytest.raises(InputError) as refusal:
-        load_dblp()
-    assert str(tmp_path / "dblp" / "papers.csv") in str(refusal.value)
+        load_table("car")
+    assert str(tmp_path / "uci" / "car" / "car.data") in str(refusal.value)

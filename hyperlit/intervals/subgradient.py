@@ -150,5 +150,6 @@ def subgradient_steps(problem: Problem, values: Floats, limit: int, gradual: boo
 def subgradient(
     problem: Problem, run: Run, start: Floats | None = None, gradual: bool = True
 ) -> Intervals:
-    """Minimise Φ by Algorithm 5, for at most a million steps if `run` sets no limit."""
-    return iterate(partial(subgradient_steps, gradual=gradual), 1_000_000, problem, run, start)
+    """Minimise Φ by Algorithm 5, with the gradual rule or else 1/t."""
+    most = min(1_000_000, 500_000_000 // max(len(problem.weights), 1))
+    return iterate(partial(subgradient_steps, gradual=gradual), most, problem, run, start)

@@ -20,6 +20,7 @@ from scipy import sparse
 from ..core.arrays import incidence_of, pin_edges
 from ..core.errors import unknown
 from ..core.hypergraph import Hypergraph
+from .dblp import AREAS
 from .downloads import data_file
 from .edgelist import read_edge_list
 from .hmetis import read_hmetis
@@ -103,13 +104,10 @@ def load_table(name: str) -> pd.DataFrame:
     return TABLES[name]()
 
 # %% ../../nbs/io/datasets.ipynb #9eed05bb
-_AREAS = {"NIPS": "ML", "ICML": "ML", "STOC": "TCS", "FOCS": "TCS", "VLDB": "DB", "SIGMOD": "DB"}
-
-
 def load_dblp() -> pd.DataFrame:
     """The papers by DBLP key: year, authors, and the venue's research area as "class"."""
     papers = pd.read_csv(data_file("dblp/papers.csv"), index_col="paper")
-    papers["class"] = papers.pop("venue").map(_AREAS)
+    papers["class"] = papers.pop("venue").map(AREAS)
     return papers
 
 # %% ../../nbs/io/datasets.ipynb #8622f0d4

@@ -10,12 +10,14 @@ import os
 from pathlib import Path
 
 from ..core.errors import InputError
+from .dblp import extract_papers
 
 # %% ../../nbs/io/downloads.ipynb #52cf15ad
 _UCI = "https://archive.ics.uci.edu/ml/machine-learning-databases"
 PUBLISHERS = {
     "mushroom/agaricus-lepiota.data": f"{_UCI}/mushroom/agaricus-lepiota.data",
     "covertype/covtype.data.gz": f"{_UCI}/covtype/covtype.data.gz",
+    "dblp/papers.csv": "https://dblp.org/xml/dblp.xml.gz",
     "cora": "https://linqs-data.soe.ucsc.edu/public/lbc/cora.tgz",
     "lastfm": "https://files.grouplens.org/datasets/hetrec2011/hetrec2011-lastfm-2k.zip",
 }
@@ -28,7 +30,7 @@ def _download(url: str, name: str) -> Path:
     unpack = {".zip": pooch.Unzip(), ".tgz": pooch.Untar()}.get(Path(url).suffix)
     found = pooch.retrieve(url, known_hash=None, path=pooch.os_cache("hyperlit"), processor=unpack)
     if unpack is None:
-        return Path(found)
+        return extract_papers(Path(found)) if url.endswith("dblp.xml.gz") else Path(found)
     for member in map(Path, found):
         if member.name == name:
             return member
