@@ -53,7 +53,7 @@ class Evidence:
     """What is known about the shortlisted tags of some items."""
 
     tags: Ints  # items × shortlist; -1 in the gaps
-    inputs: Singles  # items × shortlist × (walks, then context)
+    inputs: Singles  # items × shortlist × (walks, relative walks, context)
     walks: list[Walk]  # with a row of starts for each of the items
 
 
@@ -82,14 +82,18 @@ class Walker:
         starts = matrix(sparse.hstack([*(averaging(walk.starts) for walk in walks), short]))
         return best_products(starts, self.tables, count, skip=known)[0]
 
-    def evidence(self, items: Ints, count: int = SHORTLIST, tags: Ints | None = None) -> Evidence:
-        """The evidence on a shortlist of `count` tags for each item, or on given `tags`."""
+    def evidence(self, items: Ints, count: int = SHORTLIST, also: Ints | None = None) -> Evidence:
+        """The evidence on a shortlist of `count` tags for each item, and then `also` on one."""
         walks = [replace(walk, starts=walk.starts[items]) for walk in self.walks]
         walks += [walk for search in self.searches for walk in search.walks(items)]
-        tags = self.shortlist(items, walks, count) if tags is None else tags
+        tags = self.shortlist(items, walks, count)
+        tags = tags if also is None else np.column_stack([tags, also]).astype(tags.dtype)
         values = np.stack(
             [products_at(walk.starts, walk.keys.table, tags) for walk in walks], axis=2
         )
         context = np.broadcast_to(self.items[items, None], (*tags.shape, self.items.shape[1]))
-        inputs = np.concatenate([np.arcsinh(values / 0.006), context, self.tags[tags]], axis=2)
+        relative = values / (np.abs(values).max(axis=1, keepdims=True) + 0.003)
+        inputs = np.concatenate(
+            [np.arcsinh(values / 0.006), relative, context, self.tags[tags]], axis=2
+        )
         return Evidence(tags, inputs, walks)

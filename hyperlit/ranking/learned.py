@@ -38,8 +38,9 @@ class LearnedTagger:
 
     def reasons(self, item: int, tag: int) -> list[Reason]:
         """What each key of each walk added to the logit of the `tag`."""
-        evidence = self.walker.evidence(np.array([item]), tags=np.array([[tag]], np.int32))
-        credits = self.mixture.credit(evidence.inputs[0, 0], len(evidence.walks))
+        evidence = self.walker.evidence(np.array([item]), also=np.array([tag]))
+        both = self.mixture.credit(evidence.inputs[0, -1], 2 * len(evidence.walks))
+        credits = both.reshape(2, -1).sum(axis=0)  # each walk is read in two ways
         taggings, reasons = np.flatnonzero(self.tags == tag), []
         for walk, credit in zip(evidence.walks, credits, strict=True):
             keys, used = walk.keys, walk.starts.indices

@@ -164,13 +164,13 @@ def fit_mixture(
         np.concatenate(parts) for parts in zip(*(vars(one).values() for one in rounds), strict=True)
     ]
     means, squares = ([np.zeros_like(part) for part in model.weights] for _ in range(2))
-    steps = 8 * count // 32
+    steps = 12 * count // 32
     for step in range(1, steps + 1):
         chosen = random.integers(count, size=32)
         slopes = model.gradient(Examples(*(part[chosen] for part in pooled)))
         rate = 0.01 * (1 - step / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
         for at, part in enumerate(model.weights):
-            slope = slopes[at] + (1e-3 + 5 / count) * (part - start[at] * (at == 0))
+            slope = slopes[at] + (2e-3 + 5 / count) * (part - start[at] * (at == 0))
             means[at] += 0.1 * (slope - means[at])
             squares[at] += 0.01 * (slope**2 - squares[at])
             part -= rate * means[at] / (np.sqrt(squares[at]) + 1e-8)
