@@ -30,6 +30,9 @@ def find_nodes(nodes: Names, words: Sequence[str]) -> Ints:
     alone = np.flatnonzero(~spelled.duplicated(keep=False))
     found = spelled[alone].get_indexer(pd.Index(words))
     if (found < 0).any():
+        whole = spelled[alone].get_indexer(pd.Index([word.removesuffix(".0") for word in words]))
+        found = np.where(found < 0, whole, found)
+    if (found < 0).any():
         word = words[int(found.argmin())]
         if word in spelled:
             raise InputError(f"several nodes are written {word!r}; label them from Python")
