@@ -9,8 +9,10 @@ __all__ = ['MAX_CELLS', 'CHUNK_CELLS', 'is_streamed', 'label_in_chunks']
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import pandas as pd
 import pyarrow as pa
 
 from .answers import earlier_answers, joined
@@ -53,6 +55,11 @@ def label_in_chunks(
     """Label `table` a chunk at a time, and return the lines of the summary."""
     stale = earlier_answers(table, target)
     statuses: Counter[Hashable] = Counter()
+
+    def put(cells: pa.Table, answers: pd.DataFrame) -> None:
+        write(joined(cells.cast(table.first.schema), table.columns, target, answers, stale))
+        statuses.update(answers["status"].value_counts().to_dict())
+
     read = partial(
         table.chunks, args.chunk_rows or 1 + CHUNK_CELLS // len(table.columns), coded=True
     )
@@ -60,10 +67,12 @@ def label_in_chunks(
         source = Chunks(read, table.values, table.rows, *pool)
         with progress_bar("Learning") as progress:
             fitted = fit_chunks(source, target, options, args.method, args.seed, progress)
-        with progress_bar("Labelling") as progress:
-            for cells, answers in source.map(partial(label_chunk, fitted, target), progress):
-                write(joined(cells.cast(table.first.schema), table.columns, target, answers, stale))
-                statuses.update(answers["status"].value_counts().to_dict())
+        with progress_bar("Labelling") as progress, ThreadPoolExecutor(1) as writer:
+            writing = writer.submit(lambda: None)
+            for chunk in source.map(partial(label_chunk, fitted, target), progress):
+                writing.result()
+                writing = writer.submit(put, *chunk)
+            writing.result()
     model, columns = fitted.model, fitted.encoding.columns.drop([target, *stale])
     estimate = model.estimated_accuracy, model.accuracy_range
     return list(summary(statuses, sorted(model.classes), columns, *estimate))

@@ -81,10 +81,12 @@ def as_arrow(column: "pd.Series[Any]") -> pa.Array:
         column = pd.Series(column.to_numpy())
     elif isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
-    elif (
-        isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype == "interval"
-    ):
-        column = column.cat.rename_categories(str)
+    elif isinstance(column.dtype, pd.CategoricalDtype):
+        values, codes = as_arrow(pd.Series(column.dtype.categories)), column.cat.codes.to_numpy()
+        positions = pa.array(codes, mask=codes < 0 if codes.min(initial=0) < 0 else None)
+        if pa.types.is_nested(values.type):
+            return values.take(positions)
+        return pa.DictionaryArray.from_arrays(positions, values, safe=False)
     try:
         cells = pa.array(column, from_pandas=True)
         inner = getattr(cells.type, "value_type", cells.type)

@@ -34,6 +34,8 @@ def row_keys(
 # %% ../../nbs/core/sampling.ipynb #abe65b1e
 def stacked(pieces: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """The rows of all the `pieces` in turn."""
+    if len(pieces) == 1:
+        return pieces[0]
     shared = {}
     for name in pieces[0].select_dtypes("category"):
         dtypes = [piece[name].dtype for piece in pieces]

@@ -1,0 +1,198 @@
+"""Streamed and Dask runs against the call in memory, and runs that are disturbed."""
+
+import os
+import signal
+import subprocess
+import sys
+from functools import partial
+
+import dask
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+
+from hyperlit.app import large
+from hyperlit.app.cli import main
+from hyperlit.core.cells import TableOptions
+from hyperlit.core.errors import InputError
+from hyperlit.io import reader
+from hyperlit.learning import classify as in_memory
+from hyperlit.learning import digest, meetings
+from hyperlit.learning.classify import classify
+from hyperlit.learning.passes import Chunks, workers
+from hyperlit.learning.streaming import fit_chunks, label_chunk
+
+assert_same = partial(pd.testing.assert_frame_equal, rtol=0, atol=2e-6)
+
+
+def random_table(rng, rows, labels, classes=2):
+    """Rows along a line, so that intervals differ, and a few that no label reaches."""
+    place = rng.random(rows)
+    table = pd.DataFrame(
+        {
+            "row": np.arange(rows),
+            "size": place + rng.normal(0, 0.02, rows),
+            "zone": [f"z{zone:.0f}" for zone in 12 * place + rng.random(rows)],
+            "day": pd.Timestamp("2020-01-01") + pd.to_timedelta((30 * place).round(), "D"),
+            "tags": [f"t{at * 20:.0f};t{at * 20 + rng.random():.0f}" for at in place],
+        }
+    )
+    table = table.mask(rng.random(table.shape) < [0, 0.1, 0.1, 0.1, 0.1])
+    table.loc[rows - 3 :, ["size", "zone", "day", "tags"]] = [np.nan, "island", pd.NaT, None]
+    names = pd.Series([f"c{int(at * classes)}" for at in place])
+    given = np.append(rng.choice(rows - 3, labels), [place[:-3].argmin(), place[:-3].argmax()])
+    return table.assign(kind=names.where(table.index.isin(given)))
+
+
+def random_pieces(rng, table):
+    cuts = np.sort(rng.integers(0, len(table) + 1, rng.integers(1, 6)))
+    return [table.iloc[rows] for rows in np.split(rng.permutation(len(table)), cuts)]
+
+
+def streamed(pieces, method="interval", **options):
+    with workers() as pool:
+        source = Chunks(lambda: pieces, pd.DataFrame, sum(map(len, pieces)), *pool)
+        fitted = fit_chunks(source, "kind", TableOptions(**options), method)
+        tables = [table for _, table in source.map(partial(label_chunk, fitted, "kind"))]
+    return pd.concat(tables).sort_index()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_every_split_and_scheduler_gives_the_result_in_memory(seed, monkeypatch):
+    if seed % 2:  # as for a table longer than its sample
+        monkeypatch.setattr(digest, "SAMPLE_SIZE", 60)
+        monkeypatch.setattr(in_memory, "SAMPLE_SIZE", 60)
+    if seed % 4 == 3:  # and one with more labels than are kept
+        monkeypatch.setattr(digest, "MAX_LABELS", 5)
+    if seed % 3 == 2:  # and one with too many edges for the table of bits
+        monkeypatch.setattr(meetings, "MAX_PATTERN", 4)
+        monkeypatch.setattr(meetings, "MAX_PINS", 1500)
+    rng, options = np.random.default_rng(seed), {"lists": {"tags": ";"}}
+    table = random_table(rng, rng.integers(400, 900), rng.integers(8, 20), rng.integers(2, 5))
+    expected = classify(table, "kind", method="interval", **options).table
+    assert expected["score_lower"].nunique() > 3 and expected["status"].nunique() == 3
+    assert_same(streamed(random_pieces(rng, table), **options), expected)
+
+    frame = dd.from_map(pd.DataFrame, random_pieces(rng, table), meta=table[:0])
+    with dask.config.set(scheduler="threads" if seed % 2 else "synchronous"):
+        result = classify(frame, "kind", method="interval", **options)
+        assert_same(result.table.compute().sort_index(), expected)
+
+
+def test_sampling_rows_and_labels_keeps_the_limits_of_every_edge(monkeypatch):
+    table = random_table(np.random.default_rng(0), 800, 40).drop(columns="tags")
+    exact = classify(table, "kind", method="interval").model
+    monkeypatch.setattr(digest, "SAMPLE_SIZE", 5)
+    monkeypatch.setattr(digest, "MAX_LABELS", 5)
+    with workers() as pool:
+        source = Chunks(lambda: [table[:300], table[300:]], pd.DataFrame, 800, *pool)
+        model = fit_chunks(source, "kind", TableOptions(), "interval").model
+    order = model.classes.get_indexer(exact.classes)
+    assert len(model.checked) < 40
+    assert np.allclose(model.limits.floors[order], exact.limits.floors, atol=1e-6)
+    assert np.allclose(model.limits.ceilings[order], exact.limits.ceilings, atol=1e-6)
+
+
+@pytest.mark.parametrize("method", ["auto", "spreading"])
+def test_the_other_methods_stream_too(method):
+    rng = np.random.default_rng(0)
+    table = random_table(rng, 300, 20).drop(columns="tags")
+    expected = classify(table, "kind", method=method).table
+    assert (streamed(random_pieces(rng, table), method) == expected)["predicted"].mean() > 0.97
+
+
+def test_too_many_pairs_are_refused_by_the_name_of_the_column(monkeypatch):
+    monkeypatch.setattr(meetings, "MAX_PINS", 1000)
+    rng = np.random.default_rng(0)
+    table = random_table(rng, 2000, 10).assign(user=rng.integers(500, size=2000).astype(str))
+    with pytest.raises(
+        InputError, match=r"column 'user' has 4\d\d different values.* limit of 500"
+    ):
+        streamed(random_pieces(rng, table))
+
+
+def label(source, out, *options):
+    assert main(["label", str(source), "--target", "kind", "-o", str(out), *options]) == 0
+    return pd.read_parquet(out) if out.suffix == ".parquet" else pd.read_csv(out)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_the_command_streams_a_large_file_by_itself(suffix, tmp_path, monkeypatch, capsys):
+    table, source = random_table(np.random.default_rng(0), 3000, 20), tmp_path / f"in{suffix}"
+    (table.to_csv if suffix == ".csv" else table.to_parquet)(source, index=False)
+    options = ["--method", "interval", "--lists", "tags"]
+    expected, summary = label(source, tmp_path / f"whole{suffix}", *options), capsys.readouterr()
+    monkeypatch.setattr(large, "MAX_CELLS", 1000)
+    monkeypatch.setattr(large, "CHUNK_CELLS", 4000)
+    monkeypatch.setattr(reader, "CHUNK_BYTES", 1000)
+    monkeypatch.delattr(reader.TableFile, "read")
+    assert_same(label(source, tmp_path / f"out{suffix}", *options), expected)
+    assert capsys.readouterr().err.splitlines()[-4:] == summary.err.splitlines()[-4:]
+
+
+def test_losing_one_of_two_workers_changes_nothing(tmp_path, monkeypatch):
+    table = random_table(np.random.default_rng(0), 2000, 20)
+    table.to_csv(source := tmp_path / "in.csv", index=False)
+    expected = label(source, tmp_path / "whole.csv", "--method", "interval")
+    loopback = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **loopback) as cluster, Client(cluster) as client:
+        assert_same(
+            classify(dd.from_pandas(table, 4), "kind", method="interval").table.compute(),
+            classify(table, "kind", method="interval").table,
+        )
+        victim, chunks, reads = cluster.workers[0].pid, reader.TableFile.chunks, []
+
+        def kill_in_the_second_pass(*args, **kwargs):
+            for chunk in chunks(*args, **kwargs):
+                reads.append(len(chunk))
+                if reads.count(200) == 16:
+                    os.kill(victim, signal.SIGKILL)
+                yield chunk
+
+        monkeypatch.setattr(reader.TableFile, "chunks", kill_in_the_second_pass)
+        options = ["--scheduler", cluster.scheduler_address, "--chunk-rows", "200"]
+        assert_same(label(source, tmp_path / "out.csv", "--method", "interval", *options), expected)
+        assert reads.count(200) == 30 and victim not in client.run(os.getpid).values()
+
+
+STALLED = """
+import sys, time
+from hyperlit.app import cli, large
+
+joined, calls = large.joined, []
+
+def stall_at_the_third_chunk(*args):
+    calls.append(1)
+    if len(calls) == 3:
+        print("stalled", flush=True)
+    time.sleep(0.3 * (len(calls) >= 3))
+    return joined(*args)
+
+large.joined = stall_at_the_third_chunk
+sys.exit(cli.main(sys.argv[1:]))
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_run_leaves_no_partial_output(stop, tmp_path):
+    random_table(np.random.default_rng(0), 4000, 20).to_csv(tmp_path / "in.csv", index=False)
+    options = [
+        "label",
+        "in.csv",
+        "--target",
+        "kind",
+        "--method",
+        "interval",
+        "--chunk-rows",
+        "200",
+        "-o",
+        "out.csv",
+    ]
+    command = [sys.executable, "-c", STALLED, *options]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as run:
+        assert run.stdout.readline() == "stalled\n"
+        run.send_signal(stop)
+    assert run.returncode != 0 and not (tmp_path / "out.csv").exists()
+    assert stop == signal.SIGKILL or [path.name for path in tmp_path.iterdir()] == ["in.csv"]
