@@ -24,3 +24,4 @@ from .ranking.weights import learn_weights as learn_weights
 __version__: str
 from .intervals.solve import markov as markov
 from .intervals.solve import tune as tune
+from .learning.estimator import HypergraphClassifier as HypergraphClassifier

@@ -26,7 +26,8 @@ from . import digest
 from .advice import doubtful, most_useful
 from .explain import Explanation, explain
 from .features import read_features
-from .model import Model, check_request, fit_model, is_linked
+from .model import Model, check_request, fit_model
+from .panel import is_linked
 from .rows import SAMPLE_SIZE, TableModel, fit_table
 from .streaming import classify_dask, is_dask
 from .task import Nodes, graph_nodes, name_keys

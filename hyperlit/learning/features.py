@@ -39,7 +39,7 @@ def _matrix(nodes: Names, features: Any) -> Points:
     return matrix
 
 # %% ../../nbs/learning/features.ipynb #ef3d1562
-MAX_WIDTH = 512
+MAX_WIDTH = 384
 
 
 def _narrowed(matrix: Points, width: int) -> Floats:
@@ -55,19 +55,26 @@ def _unit_rows(points: Points) -> Points:
     return sparse.diags_array(np.sqrt(reciprocal(squared_norms(points)))) @ points
 
 
+def _topics(counts: Rows) -> Floats:
+    counts.data = np.nan_to_num(np.arcsinh(counts.data))
+    rarity = np.sqrt(np.log1p(counts.shape[0] / (1 + abs(counts).sign().sum(axis=0))))
+    rows = _narrowed(_unit_rows(counts @ sparse.diags_array(rarity)), MAX_WIDTH)
+    rows = (rows - rows.mean(axis=0)) * rows.any(axis=1, keepdims=True)
+    variances, directions = np.linalg.eigh(rows.T @ rows)
+    return np.asarray(_unit_rows(rows @ (directions * variances.clip(0) ** 0.25)))
+
+# %% ../../nbs/learning/features.ipynb #7f1c93f9
 def read_features(nodes: Names, features: Any) -> Floats:
     """`features` as a dense array in node order, on a common scale and with nothing missing."""
     matrix = _matrix(nodes, features)
     if matrix.shape[1] > 32 and (abs(matrix) > 0).sum() < matrix.shape[0] * matrix.shape[1] / 4:
-        matrix = sparse.csr_array(matrix)
-        matrix.data = np.nan_to_num(np.arcsinh(matrix.data))
-        return _narrowed(_unit_rows(matrix), MAX_WIDTH)
+        return _topics(sparse.csr_array(matrix))
     matrix = _narrowed(matrix, matrix.shape[1])
     scaled = np.column_stack([Scale.of(column)(column) for column in matrix.T])
     return _narrowed(scaled - scaled.mean(axis=0), MAX_WIDTH)
 
 # %% ../../nbs/learning/features.ipynb #fd0b0464
-ALPHA = 0.8
+ALPHA = 0.7
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.optimize import minimize
 
 from ..core.arrays import Floats, Ints
+from .descent import minimise
 from .geometry import is_sparse, squared_norms
 from .mixture import softmax
 from .task import Nodes, Opinion, Task, cross_validated
@@ -51,14 +51,7 @@ def _fit(task: Task, train: Ints) -> Linear:
         return misfit + vector @ vector / 2, gradient + vector
 
     start = np.zeros((len(mean) + 1) * targets.shape[1])
-    best = minimize(
-        loss,
-        start,
-        jac=True,
-        method="L-BFGS-B",
-        options={"maxiter": 100, "ftol": 1e-5, "maxcor": 5},
-    )
-    slopes[used], offsets = unpack(best.x)
+    slopes[used], offsets = unpack(minimise(loss, start))
     return Linear(slopes, offsets)
 
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize
 
 from ..core.arrays import Bools, Floats, Ints
+from .descent import minimise
 from .task import Nodes, Opinion, Scorer
 
 # %% ../../nbs/learning/mixture.ipynb #2f9a58bf
@@ -36,14 +36,14 @@ def calibrate(scores: Floats, codes: Ints, log_counts: Floats) -> tuple[float, F
     own, stiffness = (np.arange(len(codes)), codes), np.array([1.0, 8.0])
 
     def loss(guess: Floats) -> tuple[float, Floats]:
-        slope, heed = 6 * np.exp(guess[0]), guess[1]
+        slope, heed = 6 * np.exp(min(guess[0], 20)), guess[1]
         errors = softmax(slope * scores + heed * log_counts)
         misfit = -np.log(errors[own] + 1e-300).sum()
         errors[own] -= 1
         gradient = np.array([slope * (errors * scores).sum(), errors.sum(axis=0) @ log_counts])
         return misfit + stiffness @ guess**2 / 2, gradient + stiffness * guess
 
-    best = minimize(loss, np.zeros(2), jac=True, method="L-BFGS-B", bounds=[(-6, 8), (-8, 8)]).x
+    best = minimise(loss, np.zeros(2), tol=1e-7)
     return 6 * np.exp(best[0]), best[1] * log_counts
 
 # %% ../../nbs/learning/mixture.ipynb #9dcb6408
@@ -77,10 +77,10 @@ def _power(probabilities: Floats, codes: Ints) -> float:
     return float(min(np.geomspace(1 / 3, 3, 23), key=loss))
 
 # %% ../../nbs/learning/mixture.ipynb #e6711b03
-def informative(codes: Ints, checked: int) -> tuple[Bools, Bools]:
-    """Which of the first `checked` labels can rank experts, and which can measure accuracy."""
-    repeated = np.bincount(codes)[codes[:checked]] > 1
-    return repeated, repeated | repeated.any()
+def informative(codes: Ints, answered: Bools) -> tuple[Bools, Bools]:
+    """Of the first labels, those `answered` that can rank experts, and measure accuracy."""
+    repeated = answered & (np.bincount(codes)[codes[: len(answered)]] > 1)
+    return repeated, answered & repeated.any()
 
 # %% ../../nbs/learning/mixture.ipynb #f6c36982
 @dataclass(frozen=True)
@@ -101,10 +101,10 @@ class Mixture:
     power: float
 
     @classmethod
-    def of(cls, opinions: Mapping[str, Opinion], codes: Ints) -> Self:
+    def of(cls, opinions: Mapping[str, Opinion], codes: Ints, answered: Bools) -> Self:
         """Weigh `opinions`. A lone one keeps its own answers, so it does not heed the counts."""
         held_out = {name: opinion.held_out for name, opinion in opinions.items()}
-        ranking, measuring = informative(codes, len(next(iter(held_out.values()))))
+        ranking, measuring = informative(codes, answered)
         counts = np.bincount(codes) if len(opinions) > 1 else np.ones(codes.max() + 1, int)
         log_counts, checked = np.log(shrunk(counts) + 1), codes[: len(ranking)]
         luck = (np.log(counts + 1) - log_counts) / 2

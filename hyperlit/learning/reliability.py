@@ -7,13 +7,12 @@ __all__ = ['estimate_accuracy']
 
 # %% ../../nbs/learning/reliability.ipynb #28b10861
 import numpy as np
-from scipy.special import expit, log_expit, logit
 
 from ..core.arrays import Bools, Floats
 
 # %% ../../nbs/learning/reliability.ipynb #dfa0fe37
 def _logits(confidence: Floats) -> Floats:
-    return np.asarray(logit(confidence.clip(1e-3, 1 - 1e-3)))
+    return np.asarray(-np.log(1 / confidence.clip(1e-3, 1 - 1e-3) - 1))
 
 
 def _curves(confidence: Floats, right: Bools) -> tuple[Floats, Floats, Floats]:
@@ -22,7 +21,7 @@ def _curves(confidence: Floats, right: Bools) -> tuple[Floats, Floats, Floats]:
     logs = -(intercepts**2) / 2 - 2 * (slopes - 1) ** 2
     for sign, answers in [(1, right), (-1, ~right)]:
         levels, counts = np.unique(_logits(confidence[answers]).round(1), return_counts=True)
-        logs += log_expit(sign * (intercepts[:, None] + np.outer(slopes, levels))) @ counts
+        logs -= np.log1p(np.exp(-sign * (intercepts[:, None] + np.outer(slopes, levels)))) @ counts
     odds = np.exp(logs - logs.max())
     return intercepts, slopes, odds / odds.sum()
 
@@ -33,7 +32,9 @@ def estimate_accuracy(
     """The estimate and its range, from how sure the `held_out` and `unlabelled` answers are."""
     intercepts, slopes, posterior = _curves(held_out, right)
     levels, counts = np.unique(_logits(unlabelled).round(1), return_counts=True)
-    accuracies = expit(intercepts[:, None] + np.outer(slopes, levels)) @ counts / counts.sum()
+    accuracies = (
+        1 / (1 + np.exp(-intercepts[:, None] - np.outer(slopes, levels))) @ counts / counts.sum()
+    )
     estimate, order = float(posterior @ accuracies), accuracies.argsort()
     ends = accuracies[order[np.searchsorted(posterior[order].cumsum(), [0.025, 0.975])]]
     down, up = np.hypot(ends - estimate, 2 * np.sqrt(estimate * (1 - estimate) / counts.sum()))

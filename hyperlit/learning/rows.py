@@ -18,7 +18,8 @@ from ..core.labels import encode_labels, locate
 from ..core.progress import Progress, silent
 from ..core.sampling import row_keys
 from ..core.tables import Encoding
-from .model import Model, fit_model, is_linked
+from .model import Model, fit_model
+from .panel import is_linked
 from .task import MAX_CHECKED, Nodes, table_nodes
 
 # %% ../../nbs/learning/rows.ipynb #61f3ea8d

@@ -6,7 +6,7 @@
 __all__ = ['Flows', 'spreading']
 
 # %% ../../nbs/learning/spreading.ipynb #578f797f
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,4 +38,4 @@ def spreading(task: Task, balance: bool = True, tol: float = 1e-4) -> Opinion:
             scores *= np.sqrt(seeds.sum(axis=0)) * reciprocal(scores.sum(axis=0))
         return Flows(laplacian.edge_sums(scores) * laplacian.edge_scale[:, None])
 
-    return cross_validated(task, fit)
+    return replace(cross_validated(task, fit), favour=6)
