@@ -108,7 +108,7 @@ class Classification:
         )
         return self.hypergraph.nodes[positions]
 
-    def doubtful_labels(self, below: float = 0.2) -> pd.DataFrame:
+    def doubtful_labels(self, below: float = 0.3) -> pd.DataFrame:
         """The given labels whose probability, by the other labels, is `below` this."""
         labelled = np.flatnonzero(self._codes >= 0)
         return doubtful(

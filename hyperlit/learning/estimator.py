@@ -23,9 +23,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ..core.arrays import Bools, Floats
 from ..core.cells import TableOptions
 from ..core.errors import InputError
-from ..core.labels import as_names, encode_labels
+from ..core.labels import Names, encode_labels
 from ..core.progress import silent
 from .classify import classify_table
+from .geometry import is_sparse
 from .mixture import choose
 from .model import check_request
 from .rows import TableModel
@@ -53,7 +54,7 @@ def _check_classes(values: NDArray[Any], given: Bools) -> None:
 
 # %% ../../nbs/learning/estimator.ipynb #d2b5102f
 def _as_table(matrix: Any, filled: Bools) -> pd.DataFrame:
-    if not sparse.issparse(matrix) and filled.all():
+    if not is_sparse(matrix) and filled.all():
         return pd.DataFrame(matrix).infer_objects()
     rows = sparse.csr_array(matrix)
     table = pd.DataFrame(rows[:, filled].toarray(), columns=np.flatnonzero(filled))
@@ -76,6 +77,9 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
     label_distributions_ : the probabilities of those rows, rows × classes
     result_ : the `Classification` of those rows, with intervals, explanations and advice
     """
+
+    _names: Names
+    _filled: Bools
 
     def __init__(
         self,
@@ -104,7 +108,7 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         table = self._table(X, reset=True)
         check_consistent_length(table, values)
         _check_classes(values, given)
-        codes, classes = encode_labels(as_names(range(len(values))), np.where(given, values, None))
+        codes, classes = encode_labels(table.index, pd.Series(values).where(given).array)
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
@@ -115,7 +119,9 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         )
         self.classes_ = np.array(self.result_.probabilities.columns.tolist())
         self.label_distributions_ = self.result_.probabilities.to_numpy()
-        found = self.result_.probabilities.columns.get_indexer(self.result_.table["predicted"])
+        found = self.result_.probabilities.columns.get_indexer(
+            pd.Index(self.result_.table["predicted"])
+        )
         self.transduction_ = self.classes_[found]
         if (found < 0).any():
             kind = self.classes_.dtype if self.classes_.dtype.kind in "if" else object
@@ -128,10 +134,11 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         return np.ascontiguousarray(probabilities[:, positions.argsort()])
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The likeliest class of each row; with a warning, the commonest for an undetermined one."""
+        """Each row's likeliest class; for an undetermined one, the commonest, with a warning."""
         probabilities, positions, determined = self._probabilities(X)
         if not determined.all():
-            message = f"{(~determined).sum():,} rows share nothing with a labelled row, and get the commonest class"
+            count = (~determined).sum()
+            message = f"{count:,} rows have no link to a label, and get the commonest class"
             warnings.warn(message, stacklevel=2)
         return np.asarray(self.classes_[positions[choose(probabilities)]])
 
@@ -168,7 +175,7 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
                 pd.RangeIndex(matrix.shape[1]),
                 np.ones(matrix.shape[1], bool),
             )
-            if sparse.issparse(matrix) and matrix.shape[1] > 100:
+            if is_sparse(matrix) and matrix.shape[1] > 100:
                 self._filled = (
                     np.bincount(matrix.indices, minlength=matrix.shape[1]) > matrix.shape[0] / 10
                 )
