@@ -187,7 +187,8 @@ def similarity(task: Task, learn: bool = True) -> Opinion:
         regression, held_out = _regress(_stretched(points, stretch), targets, noise)
         return Similarity(stretch, regression), held_out[: task.checked]
 
-    score, held_out = fit(np.arange(len(targets)))
-    for train, test in task.folds if groups.any() else []:
+    spare = len(targets) >= MAX_CHECKED + MAX_TEACHERS
+    score, held_out = fit(np.arange(MAX_CHECKED * spare, len(targets)))
+    for train, test in task.folds if groups.any() and not spare else []:
         held_out[test] = fit(train)[1][test]
     return Opinion(score, held_out, favour=2)
