@@ -6,6 +6,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'hyperlit.app.answers.joined': ('app/answers.html#joined', 'hyperlit/app/answers.py')},
             'hyperlit.app.cli': { 'hyperlit.app.cli.Parser': ('app/cli.html#parser', 'hyperlit/app/cli.py'),
                                   'hyperlit.app.cli.Parser.error': ('app/cli.html#parser.error', 'hyperlit/app/cli.py'),
+                                  'hyperlit.app.cli._load': ('app/cli.html#_load', 'hyperlit/app/cli.py'),
                                   'hyperlit.app.cli.add_demo': ('app/cli.html#add_demo', 'hyperlit/app/cli.py'),
                                   'hyperlit.app.cli.add_form_options': ('app/cli.html#add_form_options', 'hyperlit/app/cli.py'),
                                   'hyperlit.app.cli.add_label': ('app/cli.html#add_label', 'hyperlit/app/cli.py'),

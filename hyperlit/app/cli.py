@@ -8,6 +8,8 @@ __all__ = ['say', 'Parser', 'count', 'separator', 'add_form_options', 'form_of',
 
 # %% ../../nbs/app/cli.ipynb #b67befbd
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -220,6 +222,16 @@ def make_parser() -> Parser:
     return parser
 
 # %% ../../nbs/app/cli.ipynb #fe3dda4e
+def _load(command: str) -> Any:
+    gc.disable()
+    try:
+        return import_module(f"hyperlit.app.{command}")
+    finally:
+        gc.freeze()
+        gc.enable()
+        atexit.register(gc.freeze)
+
+# %% ../../nbs/app/cli.ipynb #3e82cbd8
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status."""
     args = make_parser().parse_args(argv)
@@ -228,7 +240,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: say(f"hyperlit: warning: {message}")
         try:
-            import_module(f"hyperlit.app.{args.command}").run(args)
+            _load(args.command).run(args)
             sys.stdout.flush()
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit would complain
