@@ -7,12 +7,14 @@ __all__ = ['dual_bound', 'Run']
 
 # %% ../../nbs/intervals/certificate.ipynb #7e82057d
 import math
+import warnings
 from dataclasses import dataclass, field
 from time import perf_counter
 
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.errors import ConvergenceWarning
 from ..core.progress import Progress, silent
 
 # %% ../../nbs/intervals/certificate.ipynb #de9587c3
@@ -58,3 +60,9 @@ class Run:
         digits = math.log(max(self.gap, self.tol)) / math.log(self.tol)
         self.progress(max(digits, iteration / (self.max_iter or math.inf)))
         return self.gap <= self.tol or self.exhausted
+
+    def warn_if_short(self) -> None:
+        """Tell the caller of a finished solve if it did not reach the tolerance."""
+        if self.gap > self.tol:
+            message = f"stopped at a gap of {self.gap:.1e}, short of tol={self.tol:g}"
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)

@@ -6,7 +6,6 @@
 __all__ = ['Solver', 'METHODS', 'problem_of', 'potential', 'markov', 'Solution', 'solve', 'tune']
 
 # %% ../../nbs/intervals/solve.ipynb #546d5efd
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -17,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.errors import ConvergenceWarning, InputError, unknown
+from ..core.errors import InputError, unknown
 from ..core.hypergraph import Hypergraph
 from ..core.labels import Names, by_node, encode_signs, node_vector
 from ..core.progress import progress_bar
@@ -183,9 +182,7 @@ def solve(
     with progress_bar("Solving") as progress:
         run = Run(tol, max_iter, max_seconds, progress)
         intervals = solver(problem, run, first)
-    if run.gap > tol:
-        message = f"stopped at a gap of {run.gap:.1e}, short of tol={tol:g}"
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    run.warn_if_short()
     size = len(H.nodes)
     lower, upper, midpoint = (
         pd.Series(getattr(intervals, name)[:size], H.nodes, name=name, copy=False)

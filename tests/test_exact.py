@@ -1,0 +1,163 @@
+"""The exact solver against oracles. HYPERLIT_FULL=1 runs 5000 instances of each kind."""
+
+import _thread
+import importlib
+
+import numpy as np
+import pytest
+from instances import (
+    intervals_by_programs,
+    intervals_by_relaxation,
+    oracle_values,
+    planted_instance,
+    random_instance,
+)
+from numpy.testing import assert_allclose
+
+import hyperlit as hl
+from hyperlit.experiments.protocol import FULL
+from hyperlit.intervals.certificate import Run
+from hyperlit.intervals.exact import exact, exact_intervals
+from hyperlit.intervals.solve import problem_of
+
+BATCHES = np.arange(5000 if FULL else 300).reshape(-1, 50).tolist()
+
+
+def ends(solution):
+    return np.array([solution.lower, solution.upper])
+
+
+def grid(side):
+    """An image with an edge for each 2 × 2 patch, and a few labels."""
+    pixels = np.arange(side * side).reshape(side, side)
+    patches = np.lib.stride_tricks.sliding_window_view(pixels, (2, 2)).reshape(-1, 4)
+    labelled = np.random.default_rng(0).choice(side * side, 10, replace=False)
+    H = hl.Hypergraph(patches.tolist(), nodes=range(side * side))
+    return H, {int(node): (-1) ** at for at, node in enumerate(labelled)}
+
+
+@pytest.mark.parametrize("seeds", BATCHES)
+def test_objective_and_intervals_equal_the_oracle(seeds):
+    for seed in seeds:
+        H, labels = random_instance(seed)
+        solution, best = hl.solve(H, labels), oracle_values(H, labels)
+        assert solution.converged, seed
+        assert solution.objective == pytest.approx(hl.potential(H, best), rel=1e-8, abs=1e-8), seed
+        expected = intervals_by_relaxation(H, labels, best)
+        assert_allclose(ends(solution), expected, atol=1e-5, err_msg=f"seed {seed}")
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_intervals_equal_a_linear_program_per_node(seed):
+    H, labels = random_instance(seed, largest=14)
+    expected = intervals_by_programs(H, labels, oracle_values(H, labels))
+    assert_allclose(ends(hl.solve(H, labels)), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("seeds", BATCHES)
+def test_intervals_are_exact_with_weights_across_eight_decades(seeds):
+    for seed in seeds:
+        H, labels, best = planted_instance(seed)
+        solution = hl.solve(H, labels)
+        assert solution.converged, seed
+        expected = intervals_by_relaxation(H, labels, best)
+        assert_allclose(ends(solution), expected, atol=1e-6, err_msg=f"seed {seed}")
+
+
+def test_a_long_path_of_spread_weights_is_certified():
+    weights = 10 ** np.random.default_rng(0).uniform(-4, 4, 5000)
+    H = hl.Hypergraph([[at, at + 1] for at in range(5000)], weights)
+    solution = hl.solve(H, {0: 1, 5000: -1})
+    assert solution.converged
+    assert_allclose(
+        solution.midpoint[1:], 1 - 2 * np.cumsum(1 / weights) / np.sum(1 / weights), atol=1e-9
+    )
+
+
+@pytest.mark.parametrize("seeds", BATCHES[:2])
+def test_order_names_and_scale_change_nothing(seeds):
+    for seed in seeds:
+        H, labels = random_instance(seed)
+        rng = np.random.default_rng(seed)
+        rows, columns = rng.permutation(len(H.nodes)), rng.permutation(len(H.edges))
+        other = hl.Hypergraph.from_incidence(
+            H.tails[rows][:, columns],
+            H.heads[rows][:, columns] if H.is_directed else None,
+            H.weights[columns] * 10.0 ** rng.integers(-100, 100),
+            nodes=[f"n{row}" for row in rows],
+        )
+        first = hl.solve(H, labels)
+        second = hl.solve(other, {f"n{node}": label for node, label in labels.items()})
+        assert_allclose(ends(second), ends(first)[:, rows], atol=1e-10, err_msg=f"seed {seed}")
+        assert second.predict().tolist() == first.predict()[rows].tolist(), seed
+
+
+@pytest.mark.parametrize("seeds", BATCHES[:2])
+def test_swapping_classes_and_reversing_edges_mirrors_the_intervals(seeds):
+    for seed in seeds:
+        H, labels = random_instance(seed)
+        reverse = hl.Hypergraph.from_incidence(H.heads, H.tails, H.weights)
+        mirrored = hl.solve(reverse, {node: -label for node, label in labels.items()})
+        assert_allclose(ends(mirrored), -ends(hl.solve(H, labels))[::-1], atol=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_soft_labels_equal_the_augmented_hypergraph(seed):
+    H, labels = random_instance(2 * seed)
+    trust = dict(zip(labels, np.random.default_rng(seed).uniform(0.1, 9, len(labels)), strict=True))
+    edges = [np.flatnonzero(column).tolist() for column in H.tails.toarray().T]
+    anchors = {f"label of {node}": label for node, label in labels.items()}
+    ties = list(zip(labels, anchors, strict=True))
+    augmented = hl.Hypergraph(edges + ties, [*H.weights, *trust.values()], [*H.nodes, *anchors])
+    expected = hl.potential(augmented, oracle_values(augmented, anchors))
+    assert hl.solve(H, labels, trust=trust).objective == pytest.approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_eliminating_a_tables_rows_changes_nothing(directed, monkeypatch):
+    rng = np.random.default_rng(1)
+    tails, heads = (
+        np.hstack([np.eye(9)[rng.binomial(8, 0.3, 900)] for _ in range(3)]) for _ in "th"
+    )
+    H = hl.Hypergraph.from_incidence(tails, heads if directed else None, rng.uniform(1, 3, 27))
+    labels = {0: 1, 1: -1, 2: 1, 3: -1}
+    eliminated = hl.solve(H, labels)
+    assert eliminated.objective == pytest.approx(hl.potential(H, oracle_values(H, labels)))
+    monkeypatch.setattr(importlib.import_module("hyperlit.intervals.reduction"), "MAX_PATTERN", 0)
+    assert_allclose(ends(eliminated), ends(hl.solve(H, labels)), atol=1e-10)
+
+
+@pytest.mark.parametrize("limit", [{"max_seconds": 0}, {"max_iter": 3}])
+def test_a_limit_returns_a_feasible_point_and_its_true_gap(limit):
+    H, labels = grid(40)
+    best = hl.solve(H, labels).objective
+    with pytest.warns(hl.ConvergenceWarning, match="stopped at a gap"):
+        early = hl.solve(H, labels, **limit)
+    assert not early.converged and (early.lower <= early.upper).all()
+    assert early.objective == hl.potential(H, early.midpoint)
+    assert 0 < 1 - best / early.objective <= early.gap
+
+
+def test_a_solve_reports_progress_up_to_the_end():
+    shares = []
+    exact(problem_of(*grid(40)), Run(progress=shares.append))
+    assert len(shares) > 5 and shares == sorted(shares) and shares[-1] == 1
+
+
+def test_threads_give_the_single_solves():
+    H, labels = grid(75)
+    signs = problem_of(H, labels).labels
+    first, second = exact_intervals(H.tails, H.heads, H.weights, [signs, -signs])
+    assert_allclose([first.lower, first.upper], ends(hl.solve(H, labels)), atol=1e-9)
+    assert_allclose(first.lower, -second.upper, atol=1e-7)
+
+
+def test_ctrl_c_stops_all_the_threads(monkeypatch):
+    H, labels = grid(75)
+    started = []
+    module = importlib.import_module("hyperlit.intervals.exact")
+    monkeypatch.setattr(module, "exact", lambda *given: started.append(1) or exact(*given))
+    labelings = [problem_of(H, labels).labels] * 1000
+    with pytest.raises(KeyboardInterrupt):
+        exact_intervals(H.tails, H.heads, H.weights, labelings, lambda _: _thread.interrupt_main())
+    assert len(started) < 1000
