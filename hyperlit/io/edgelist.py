@@ -8,6 +8,7 @@ __all__ = ['names_in', 'lines_of', 'read_edge_list', 'refuse', 'mention', 'has_e
 
 # %% ../../nbs/io/edgelist.ipynb #1059be7b
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -22,16 +23,20 @@ from .files import PathLike, atomic, read_text
 from .values import clean
 
 # %% ../../nbs/io/edgelist.ipynb #4c865634
+def _as_integers(words: pa.Array) -> pa.Array:
+    with suppress(pa.ArrowInvalid):
+        numbers = words.cast(pa.int64())
+        if pc.all(pc.equal(numbers.cast(words.type), words)).as_py():
+            return numbers
+    return words
+
+
 def names_in(words: pa.Array) -> tuple[np.ndarray, Names]:
     """The position of each word among the distinct names, or -1 for a blank, and those names."""
-    coded = words.dictionary_encode()
-    distinct = clean(coded.dictionary, missing=())
-    integers = bool(pc.all(pc.match_substring_regex(distinct, r"^(0|-?[1-9]\d{0,17})$")).as_py())
-    distinct = distinct.cast(pa.int64()) if integers else distinct
-    names = distinct.unique().drop_null()
-    names = names.sort() if integers else names
-    positions = pc.index_in(distinct, names).take(coded.indices).fill_null(-1)
-    return positions.to_numpy(), pd.Index(names.to_pandas())
+    words = _as_integers(clean(words, missing=()))
+    cells = pd.Series(words, dtype=pd.ArrowDtype(words.type))
+    positions, names = cells.factorize(sort=words.type == pa.int64())
+    return positions, pd.Index(pa.array(names).to_pandas())
 
 # %% ../../nbs/io/edgelist.ipynb #26d11444
 def lines_of(text: str) -> pa.Array:
