@@ -63,6 +63,7 @@ def test_a_wide_table_keeps_its_order_and_its_names(tag):
         WIDE.replace(",", "\t").replace(".", ","),
         "My photos\n\n" + WIDE.replace("\n3,", "\n,,,,\n3,"),
         WIDE.replace("photo,user,lat,lng,tags", "PHOTO,Owner,Latitude,Longitude,Tags"),
+        WIDE.replace("4,bob", "4,Bob").replace("3,bob", "3,bob ") + "3,bob,,,\n",
         WIDE.replace("bridge;river\n", " bridge ; river;\n").replace("dome\n", "dome;Dome\n"),
     ],
 )

@@ -13,7 +13,8 @@ from pathlib import Path
 import pandas as pd
 
 from .cli import form_of, say
-from .tagfiles import OPTIONS, SIDE_ROLES, main_tables, side_table
+from .summary import listed
+from .tagfiles import OPTIONS, SIDE_ROLES, main_tables, respell, side_table
 from ..core.errors import InputError
 from ..io.layout import Form
 from ..io.writer import table_writer
@@ -21,8 +22,8 @@ from ..learning.recommend import TagRecommender
 from ..ranking.relations import Relations
 
 # %% ../../nbs/app/tag.ipynb #71618169
-def read_tables(args: Namespace) -> dict[str, pd.DataFrame]:
-    """The arguments of `TagRecommender.fit`, from the files on the command line."""
+def read_tables(args: Namespace) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """The arguments of `TagRecommender.fit`, and the spellings that were merged."""
     form, named = (
         form_of(args),
         {role: getattr(args, role) for role in OPTIONS if getattr(args, role)},
@@ -36,7 +37,10 @@ def read_tables(args: Namespace) -> dict[str, pd.DataFrame]:
     for role, name in named.items():
         if not any(role in table for table in tables.values()):
             raise InputError(f"--{role} names the column {name!r}, which none of the files has")
-    return tables
+    merged = respell(tables, form.match_case)
+    if args.features:
+        tables["features"] = tables["features"].set_index("item")
+    return tables, merged
 
 # %% ../../nbs/app/tag.ipynb #2ebb9185
 def chosen_items(args: Namespace, taggings: pd.DataFrame, relations: Relations) -> list[Hashable]:
@@ -47,12 +51,14 @@ def chosen_items(args: Namespace, taggings: pd.DataFrame, relations: Relations) 
     return [item for item in items if item not in tagged]
 
 
-def summary(relations: Relations, found: pd.DataFrame) -> Iterator[str]:
+def summary(relations: Relations, merged: list[str], found: pd.DataFrame) -> Iterator[str]:
     """What was read, and what was written."""
     counts = {f"{kind}s": relations.count(kind) for kind in relations.names}
     counts |= {"taggings": len(relations.taggings), "friendships": len(relations.friends)}
     counts["items with features"] = int(pd.notna(relations.features[:, 0]).sum())
     yield "Read " + ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count)
+    if merged:
+        yield f"Taken as one name: {listed(merged)} (see --match-case)"
     yield f"Recommended tags: {len(found):,}, for items: {found['item'].nunique():,}"
 
 
@@ -72,10 +78,10 @@ def run(args: Namespace) -> None:
     }:
         raise InputError(f"writing over {args.output} would lose its data; choose another name")
     with table_writer(args.output) as write:
-        tables = read_tables(args)
+        tables, merged = read_tables(args)
         model = TagRecommender(args.method, args.seed).fit(**tables)
         reasons = [line for item in args.explain for line in explanation(model, item)]
         found = model.recommend(chosen_items(args, tables["taggings"], model.relations_), args.k)
         write(found.assign(score=[float(f"{score:.4g}") for score in found["score"].tolist()]))
-    for line in [*summary(model.relations_, found), *reasons]:
+    for line in [*summary(model.relations_, merged, found), *reasons]:
         say(line)
