@@ -111,7 +111,7 @@ class TagRecommender:
         if not self.place_radius >= 0:
             raise InputError(f"place_radius must be a distance in metres, not {self.place_radius}")
         step = STEPS.get(self.method, "armijo")
-        settings = Settings(self.theta, self.kappa, step, tol=1e-2, max_iter=self.max_iter)
+        settings = Settings(self.theta, self.kappa, step, tol=5e-3, max_iter=self.max_iter)
         relations = read_relations(
             taggings, owners, friends, groups, places, features, self.place_radius
         )

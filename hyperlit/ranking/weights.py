@@ -59,12 +59,12 @@ def released_gradient(weights: Floats, gradient: Floats) -> Floats:
 
 # %% ../../nbs/ranking/weights.ipynb #3d0b3ca9
 def default_kappa(pins: Incidence, query: Floats, theta: float) -> float:
-    """The `kappa` at which the first update moves no weight by more than a quarter."""
+    """The `kappa` at which the first update moves no weight by more than a twentieth."""
     edges = pins.shape[1]
     uniform = Laplacian(pins, np.full(edges, 1 / edges))
     slope = weight_gradient(uniform, spread(uniform, query, theta, tol=1e-6), 0.0)
     floor = 1e-6 * float(query @ query)  # for when symmetry makes all the slopes equal
-    return 2 * edges * max(float(np.abs(slope - slope.mean()).max()), floor)
+    return 10 * edges * max(float(np.abs(slope - slope.mean()).max()), floor)
 
 # %% ../../nbs/ranking/weights.ipynb #9839542b
 @dataclass(frozen=True)
