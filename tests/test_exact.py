@@ -44,7 +44,8 @@ def test_objective_and_intervals_equal_the_oracle(seeds):
         assert solution.converged, seed
         assert solution.objective == pytest.approx(hl.potential(H, best), rel=1e-8, abs=1e-8), seed
         expected = intervals_by_relaxation(H, labels, best)
-        assert_allclose(ends(solution), expected, atol=1e-5, err_msg=f"seed {seed}")
+        # The oracle fixes a span only to the square root of its own gap.
+        assert_allclose(ends(solution), expected, atol=1e-4, err_msg=f"seed {seed}")
 
 
 @pytest.mark.parametrize("seed", range(24))
