@@ -16,6 +16,7 @@ import pandas as pd
 from ..core.arrays import Floats, Incidence
 from ..core.progress import Progress, silent
 from ..intervals.potential import edge_ends
+from .forest import forest
 from .linear import linear
 from .neighbours import MAX_ANCHORS, neighbours
 from .rule import Limits, interval_rule, whole_hypergraph
@@ -27,8 +28,8 @@ from ..ranking.laplacian import reciprocal
 
 # %% ../../nbs/learning/panel.ipynb #f2a54e29
 def is_linked(incidence: Incidence) -> bool:
-    """Whether the average edge holds under 2% of the rows."""
-    return bool(incidence.nnz < 0.02 * incidence.shape[0] * incidence.shape[1])
+    """Whether the average edge holds under 2% of the rows, and under 50 of them."""
+    return bool(incidence.nnz < min(0.02 * incidence.shape[0], 50) * incidence.shape[1])
 
 # %% ../../nbs/learning/panel.ipynb #4c97bc7a
 MAX_UNLABELLED, MAX_LABELS = 6000, 100_000
@@ -92,6 +93,8 @@ def ask_experts(
     experts, nodes = {"similarity": similarity, "linear": linear, "votes": votes}, task.nodes
     if nodes.numbers.size or len(nodes) <= MAX_ANCHORS or not is_linked(nodes.tails):
         experts["neighbours"] = neighbours
+    if nodes.numbers.size or not linked:
+        experts["forest"] = forest
     if linked:
         experts["spreading"] = spreading
         experts["interval"] = partial(interval_rule, solved=solved, centred=False)
