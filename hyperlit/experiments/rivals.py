@@ -67,8 +67,7 @@ class Peers:
     def __init__(self, table: pd.DataFrame):
         numbers = table.select_dtypes("number").loc[:, lambda part: part.nunique() > 2]
         rest = table.drop(columns=numbers.columns).assign(constant=0.0)
-        words = rest.select_dtypes(exclude="number").columns
-        flags = pd.get_dummies(rest, columns=words, dummy_na=True).to_numpy(np.float64)
+        flags = pd.get_dummies(rest, dummy_na=True).to_numpy(np.float64)
         filled = numbers.fillna(numbers.median()).assign(constant=0.0).to_numpy(np.float64)
         self.standard = np.hstack([flags, scale(filled)])
         self.bounded = np.hstack([flags, minmax_scale(filled)])

@@ -86,9 +86,8 @@ class Forest:
         """The mean shares in `leaves`, over the trees where `asked` is 1."""
         weights = asked * reciprocal(asked.sum(axis=1, keepdims=True))
         layout = weights.ravel(), leaves.ravel(), np.arange(len(leaves) + 1) * TREES
-        return (
-            sparse.csr_array(layout, shape=(len(leaves), len(self.below))) @ self.shares
-        ).toarray()
+        members = sparse.csr_array(layout, shape=(len(leaves), len(self.below)))
+        return np.asarray((members @ self.shares).toarray())
 
     def __call__(self, nodes: Nodes) -> Floats:
         points = _dense(nodes.points, self.used)
