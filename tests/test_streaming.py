@@ -95,7 +95,7 @@ def test_sampling_rows_and_labels_keeps_the_limits_of_every_edge(monkeypatch):
     assert np.allclose(model.limits.ceilings[order], exact.limits.ceilings, atol=1e-6)
 
 
-@pytest.mark.parametrize("method", ["auto", "spreading"])
+@pytest.mark.parametrize("method", ["auto", "hein", "spreading"])
 def test_the_other_methods_stream_too(method):
     rng = np.random.default_rng(0)
     table = random_table(rng, 300, 20).drop(columns="tags")

@@ -16,8 +16,10 @@ import pyarrow as pa
 
 from .answers import earlier_answers, joined
 from .cli import form_of, say
+from .large import is_streamed, label_in_chunks
 from .nodelabels import find_nodes, read_labels
 from .summary import listed, summary
+from ..core.cells import TableOptions
 from ..core.errors import InputError
 from ..io.files import suffix_of
 from ..io.reader import TableFile, open_table
@@ -91,6 +93,9 @@ def _reading_notes(table: TableFile, target: str) -> Iterator[str]:
 def label_table(args: Namespace, write: Write) -> list[str]:
     """Label a table file, and return the lines of the summary."""
     table, target, options = _open(args)
+    if is_streamed(table, args):
+        lines = label_in_chunks(table, target, TableOptions(**options), args, write)
+        return [*_reading_notes(table, target), *lines]
     stale = earlier_answers(table, target)
     for row in args.explain:
         if not (row.isdecimal() and 1 <= int(row) <= table.rows):
@@ -109,6 +114,8 @@ def label_hypergraph(args: Namespace, write: Write) -> list[str]:
 
     if args.ignore or args.categorical or args.numeric or args.text or args.lists:
         raise InputError("column options are for a table, and --labels is for a hypergraph")
+    if args.chunk_rows or args.scheduler:
+        raise InputError("--chunk-rows and --scheduler are for a table; a hypergraph is held whole")
     graph = read(
         args.input, args.format, node=args.node or "node", edge=args.edge, encoding=args.encoding
     )
