@@ -68,7 +68,10 @@ def _read(name: Hashable, cells: pa.Array, kind: Kind, options: TableOptions) ->
 def _read_table(table: pd.DataFrame, options: TableOptions) -> dict[Hashable, tuple[Kind, Cells]]:
     """The kind and cells of each column that is neither ignored nor empty."""
     if not isinstance(table, pd.DataFrame):
-        raise InputError(f"a table is a pandas DataFrame, not {type(table).__name__}")
+        package = type(table).__module__.partition(".")[0]
+        raise InputError(
+            f"a table is a pandas DataFrame, not a {type(table).__name__} of {package}"
+        )
     declared, columns = options.declared(table.columns), {}
     for name, column in table.items():
         if name not in options.ignore and (kind := kind_of(cells := as_arrow(column))) != "empty":

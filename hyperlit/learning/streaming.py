@@ -139,6 +139,8 @@ def classify_dask(
 ) -> DaskClassification:
     """`classify` for a Dask DataFrame, whose `labels` are a column's name or a Dask Series."""
     target = labels
+    if frame.ndim != 2:
+        raise InputError("the data is a Dask Series, not a DataFrame; call to_frame() on it")
     if is_dask(labels):
         frame, target = frame.assign(**{digest.LABEL: labels}), digest.LABEL
         options = replace(options, ignore=[*options.ignore, *({labels.name} & set(frame.columns))])
