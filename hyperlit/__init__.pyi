@@ -33,3 +33,4 @@ from .app.plots import plot_explanation as plot_explanation
 from .app.plots import plot_intervals as plot_intervals
 from .app.plots import plot_probabilities as plot_probabilities
 from .app.plots import plot_weights as plot_weights
+from .app.report import report as report

@@ -129,6 +129,7 @@ def add_label(commands: Any) -> None:
         metavar="ROW",
         help="say why a row (from 1) or a node got its label",
     )
+    add("--report", metavar="FILE", help="write a page (.html) with plots and what to do next")
 
     add = parser.add_argument_group(
         "columns of a table (treated by their content if not given)"

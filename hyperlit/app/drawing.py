@@ -10,7 +10,6 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.markers import MarkerStyle
-from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 from sklearn.manifold import smacof
 
@@ -23,8 +22,9 @@ from ..intervals.solve import Solution
 # %% ../../nbs/app/drawing.ipynb #4908b581
 def layout(graph: Hypergraph) -> Floats:
     """A point in the plane for each node, and then one for each edge."""
-    pins = graph.tails + graph.heads
-    steps = shortest_path(sparse.block_array([[None, pins], [pins.T, None]]), unweighted=True)
+    count = len(graph.nodes)
+    links = np.pad((graph.tails + graph.heads).toarray(), [(0, len(graph.edges)), (count, 0)])
+    steps = shortest_path(links, directed=False, unweighted=True)
     if len(steps) < 2:
         return np.zeros((len(steps), 2))
     steps[np.isinf(steps)] = steps[np.isfinite(steps)].max() + 1

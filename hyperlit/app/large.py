@@ -32,12 +32,12 @@ def is_streamed(table: TableFile, args: Namespace) -> bool:
     """Whether to label `table` in chunks."""
     cells = table.rows * max(len(table.columns), table.first.nbytes / len(table.first) / 25)
     asked = bool(args.chunk_rows or args.scheduler)
-    if not (args.next or args.doubtful or args.explain):
+    if not (args.next or args.doubtful or args.explain or args.report):
         return asked or cells > MAX_CELLS
     if asked or cells > 10 * MAX_CELLS:
         raise InputError(
-            "--next, --doubtful and --explain are for a table in memory, which has at most "
-            f"{10 * MAX_CELLS:,} cells and no --chunk-rows or --scheduler; use them on a part of it"
+            "--next, --doubtful, --explain and --report are for a table in memory, which has at "
+            f"most {10 * MAX_CELLS:,} cells and no --chunk-rows or --scheduler; use a part of it"
         )
     return False
 

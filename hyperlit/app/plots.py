@@ -75,14 +75,13 @@ def plot_explanation(explanation: Explanation, top: int = 10, ax: Axes | None = 
     if rest := len(weights) - len(shown):
         names, steps = [*names, f"{rest} more"], [*steps, weights.sum() - shown.sum()]
     ax = axes(ax, 7, 1.2 + 0.25 * len(steps))
-    starts = explanation.baseline + np.cumsum(steps) - steps
     colours = [BLUE if step >= 0 else RED for step in steps]
-    ax.barh(range(len(steps)), steps, left=starts, color=colours)
-    for level in (explanation.baseline, explanation.probability):
-        ax.axvline(level, color=GREY, linestyle=":", linewidth=1)
+    ax.barh(range(len(steps)), steps, color=colours)
+    ax.axvline(0, color=GREY, linewidth=1)
     name_rows(ax, names)
     node, predicted = literal(explanation.node), literal(explanation.predicted)
-    ax.set(title=f"Why {node} is {predicted}", xlabel="probability", xlim=(0, 1.05))
+    rise = f"{explanation.baseline:.2f} to {explanation.probability:.2f}"
+    ax.set(title=f"Why {node} is {predicted}", xlabel=f"change in probability, from {rise} in all")
     return ax
 
 # %% ../../nbs/app/plots.ipynb #29628a3f

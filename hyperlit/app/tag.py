@@ -13,8 +13,8 @@ from pathlib import Path
 import pandas as pd
 
 from .cli import form_of, say
-from .summary import listed
 from .tagfiles import OPTIONS, SIDE_ROLES, main_tables, respell, side_table
+from ..core.display import listed
 from ..core.errors import InputError
 from ..io.layout import Form
 from ..io.writer import table_writer

@@ -15,6 +15,7 @@ import pandas as pd
 
 from .arrays import Floats, Incidence, as_incidence, incidence_of, read_only
 from .cells import TableOptions
+from .display import SHOWN, listed, preview
 from .errors import InputError
 from .labels import Names, as_names, locate, node_vector, require_unique
 from .tables import encode_table
@@ -191,3 +192,13 @@ class Hypergraph:
     def __repr__(self) -> str:
         kind = "directed" if self.is_directed else "undirected"
         return f"<Hypergraph, {kind}: {len(self.nodes):,} nodes, {len(self.edges):,} edges>"
+
+    def _repr_html_(self) -> str:
+        def members(pins: Incidence, edge: int) -> str:
+            return listed(self.nodes[pins.indices[pins.indptr[edge] : pins.indptr[edge + 1]]])
+
+        first, sides = range(len(self.edges))[:SHOWN], {"tail": self.tails, "head": self.heads}
+        sides = sides if self.is_directed else {"members": self.tails}
+        cells = {side: [members(pins, edge) for edge in first] for side, pins in sides.items()}
+        table = pd.DataFrame(cells, self.edges[:SHOWN]).assign(weight=self.weights[:SHOWN])
+        return preview(self, table, len(self.edges))

@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
+from ..core.display import preview
 from ..core.errors import InputError, unknown
 from ..core.hypergraph import Hypergraph
 from ..core.labels import Names, by_node, encode_signs, node_vector
@@ -102,6 +103,9 @@ class Solution:
         """The values of unlabelled nodes that are an active top and also an active bottom."""
         pinned = pinned_nodes(self._problem, self._values, epsilon)
         return self.midpoint[pinned[: len(self.midpoint)]].rename("value")
+
+    def _repr_html_(self) -> str:
+        return preview(self, pd.concat([self.lower, self.upper, self.midpoint], axis=1))
 
 # %% ../../nbs/intervals/solve.ipynb #9def4788
 def _check_limits(tol: float, max_iter: int | None, max_seconds: float | None) -> None:

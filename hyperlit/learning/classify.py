@@ -16,6 +16,7 @@ import pandas as pd
 
 from ..core.arrays import Floats, Ints
 from ..core.cells import TableOptions
+from ..core.display import preview
 from ..core.errors import InputError, unknown
 from ..core.hypergraph import Hypergraph
 from ..core.labels import Names, encode_labels, locate, require_unique
@@ -140,6 +141,9 @@ class Classification:
         low, high = self.accuracy_range
         estimate = f"{self.estimated_accuracy:.1%} ({low:.1%} to {high:.1%})"
         return f"<Classification: {parts}; estimated accuracy {estimate}>"
+
+    def _repr_html_(self) -> str:
+        return preview(self, self.table)
 
 # %% ../../nbs/learning/classify.ipynb #3b2da603
 def _split_labels(table: pd.DataFrame, labels: Any) -> tuple[Ints, Names, list[Hashable]]:

@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats, Incidence
+from ..core.display import preview
 from ..core.errors import ConvergenceWarning, InputError, unknown
 from ..core.hypergraph import Hypergraph
 from ..core.labels import Names, node_vector
@@ -160,6 +161,9 @@ class WeightFit:
         state = "converged" if self.converged else "stopped"
         steps = len(self.history) - 1
         return f"<WeightFit: {active}, kappa {self.kappa:.3g}, {state} after {steps} steps>"
+
+    def _repr_html_(self) -> str:
+        return preview(self, self.weights.sort_values(ascending=False, kind="stable").to_frame())
 
 # %% ../../nbs/ranking/weights.ipynb #c27f6a8e
 def learn_weights(
