@@ -9,7 +9,6 @@ __all__ = ['Fit', 'plot_convergence', 'plot_learning_curves', 'plot_precision_re
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
