@@ -61,6 +61,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                      'hyperlit.app.report._reasons': ('app/report.html#_reasons', 'hyperlit/app/report.py'),
                                      'hyperlit.app.report._rows': ('app/report.html#_rows', 'hyperlit/app/report.py'),
                                      'hyperlit.app.report.report': ('app/report.html#report', 'hyperlit/app/report.py')},
+            'hyperlit.app.site': { 'hyperlit.app.site.fold_exports': ('app/site.html#fold_exports', 'hyperlit/app/site.py'),
+                                   'hyperlit.app.site.inline_html': ('app/site.html#inline_html', 'hyperlit/app/site.py')},
             'hyperlit.app.summary': {'hyperlit.app.summary.summary': ('app/summary.html#summary', 'hyperlit/app/summary.py')},
             'hyperlit.app.tag': { 'hyperlit.app.tag.chosen_items': ('app/tag.html#chosen_items', 'hyperlit/app/tag.py'),
                                   'hyperlit.app.tag.explanation': ('app/tag.html#explanation', 'hyperlit/app/tag.py'),
