@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..core.arrays import Floats, Ints
 from ..core.labels import Names
+from ..core.threads import one_blas_thread
 from .geometry import Points, squared_distances
 from .mixture import choose
 from .task import Nodes
@@ -40,6 +41,7 @@ def _cover(points: Points, labelled: Points, doubt: Floats, count: int) -> Ints:
 MAX_CANDIDATES = 2000
 
 
+@one_blas_thread()
 def most_useful(nodes: Nodes, keys: Ints, codes: Ints, probabilities: Floats, count: int) -> Ints:
     """The positions of the `count` nodes to label next, or of all without a label, if fewer."""
     order = np.argsort(keys, kind="stable")

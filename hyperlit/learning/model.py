@@ -17,6 +17,7 @@ from ..core.arrays import Bools, Floats, Incidence, Ints
 from ..core.errors import InputError, unknown
 from ..core.labels import Names
 from ..core.progress import Progress, silent
+from ..core.threads import one_blas_thread
 from .features import Smoothing
 from .geometry import Geometry, blocks
 from .mixture import Mixture, choose, informative
@@ -63,6 +64,7 @@ class Model:
         has_numbers = self.uses_numbers and np.isfinite(nodes.numbers).any(axis=1)
         return np.asarray((pins @ self.reached > 0) | has_numbers)
 
+    @one_blas_thread()
     def probabilities(self, nodes: Nodes, progress: Progress = silent) -> Floats:
         """Nodes × classes. An undetermined node gets the classes' shares of the labels."""
         if not self.uses_numbers or len(nodes) <= 8192:
@@ -149,6 +151,7 @@ def _with_estimate(model: Model, task: Task, answered: Bools) -> Model:
     return replace(model, estimated_accuracy=estimate, accuracy_range=ends)
 
 # %% ../../nbs/learning/model.ipynb #b99c8868
+@one_blas_thread()
 def fit_model(
     nodes: Nodes,
     keys: Ints,  # by node, for `arrange`

@@ -80,7 +80,7 @@ def asks_rule(task: Task, method: str, linked: bool) -> bool:
         return method == "interval"
     pins, near = task.nodes.incidence, [np.arange(len(task.nodes)) < len(task.codes)]
     for _ in range(8):
-        near.append(near[-1] | (pins @ (pins.T @ near[-1]) > 0))
+        near.append(near[-1] | (np.asarray(pins @ (pins.T @ near[-1])) > 0))
     return task.nodes.heads is not task.nodes.tails or near[8].sum() > 1.05 * near[4].sum()
 
 # %% ../../nbs/learning/panel.ipynb #2f8310aa

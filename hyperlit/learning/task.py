@@ -19,6 +19,7 @@ from scipy import sparse
 from ..core.arrays import Floats, Ints
 from ..core.hypergraph import Hypergraph
 from ..core.tables import Encoding
+from ..core.threads import one_blas_thread
 from .features import Smoothing, read_features
 from .geometry import MAX_DENSE, Geometry, Points, Rows, Scale
 
@@ -73,6 +74,7 @@ def table_nodes(encoding: Encoding, incidence: Any, numbers: Floats) -> Nodes:
     )
 
 # %% ../../nbs/learning/task.ipynb #1b32e371
+@one_blas_thread()
 def graph_nodes(graph: Hypergraph, features: Any = None) -> Nodes:
     """The nodes of `graph`. Edges of weight 0, or with an empty side, are emptied."""
     weights = graph.weights
