@@ -7,6 +7,7 @@ __all__ = ['ROUND_OFF', 'node_limits', 'Intervals', 'anchors', 'confidence', 'ch
 
 # %% ../../nbs/intervals/confidence.ipynb #64a49ddb
 from dataclasses import dataclass
+from functools import cached_property
 from heapq import heapify, heappop, heappush
 
 import numpy as np
@@ -71,7 +72,7 @@ class Intervals:
     floors: Floats
     ceilings: Floats
 
-    @property
+    @cached_property
     def midpoint(self) -> Floats:
         """The average of the two vectors, itself a minimiser (Lemma 3.1)."""
         return (self.lower + self.upper) / 2

@@ -7,12 +7,13 @@ __all__ = ['MAX_PATTERN', 'meetings', 'Pins', 'Skeleton', 'skeleton_of']
 
 # %% ../../nbs/intervals/reduction.ipynb #9f06f644
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from ..core.arrays import Bools, Incidence, Ints, incidence_of
+from ..core.arrays import Bools, Incidence, Ints
 from ..core.kernels import kernel
 
 # %% ../../nbs/intervals/reduction.ipynb #514a543e
@@ -53,9 +54,9 @@ class Pins(NamedTuple):
     edges: Ints
 
 
-def _both_ways(pins: Incidence) -> Pins:
-    rows = pins.tocsr()
-    lists = (pins.indptr, pins.indices, rows.indptr, rows.indices)
+def _both_ways(pins: Any) -> Pins:
+    columns, rows = pins.tocsc(), pins.tocsr()
+    lists = (columns.indptr, columns.indices, rows.indptr, rows.indices)
     return Pins(*(array.astype(np.int32) for array in lists))
 
 
@@ -70,16 +71,25 @@ class Skeleton:
 MAX_PATTERN = 4096
 
 
+def _stand_ins(edges: Ints, count: int) -> Pins:
+    """Pins with a node for each row of `edges`, in the edges that the row lists."""
+    starts = np.arange(0, edges.size + 1, edges.shape[1])
+    return _both_ways(
+        sparse.csr_array((np.ones(edges.size), edges.ravel(), starts), (len(edges), count))
+    )
+
+
 def skeleton_of(tails: Incidence, heads: Incidence) -> Skeleton:
     """The smaller of the hypergraph itself and one with a node for each pair of edges that meet."""
     size, count = tails.shape
     if 0 < count <= min(MAX_PATTERN, size // 4):
         pattern = meetings(tails, heads)
-        earlier, later = np.nonzero(np.triu(pattern, 1) if heads is tails else pattern)
-        pairs, shape = np.arange(len(earlier)), (len(earlier), count)
-        if heads is tails and 2 * len(pairs) < tails.nnz:
-            tails = heads = incidence_of(np.tile(pairs, 2), np.concatenate([earlier, later]), shape)
-        elif 2 * len(pairs) < min(tails.nnz, heads.nnz):
-            tails, heads = incidence_of(pairs, later, shape), incidence_of(pairs, earlier, shape)
+        earlier, later = np.divmod(np.flatnonzero(pattern), count)
+        if heads is tails:
+            ends = np.column_stack([earlier, later]).compress(earlier < later, axis=0)
+            if ends.size < tails.nnz:
+                return Skeleton(*[_stand_ins(ends, count)] * 2)
+        elif 2 * len(later) < min(tails.nnz, heads.nnz):
+            return Skeleton(_stand_ins(later[:, None], count), _stand_ins(earlier[:, None], count))
     listed = _both_ways(tails)
     return Skeleton(listed, listed if heads is tails else _both_ways(heads))
