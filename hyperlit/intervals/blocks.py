@@ -8,9 +8,9 @@ __all__ = ['apart', 'join', 'numbered', 'shrink', 'pool']
 # %% ../../nbs/intervals/blocks.ipynb #89c8d3fc
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Positions
 from ..core.kernels import kernel
-from .network import Diodes, Positions, Resistors
+from .network import Diodes, Resistors
 
 # %% ../../nbs/intervals/blocks.ipynb #58252254
 def apart(size: int) -> Positions:

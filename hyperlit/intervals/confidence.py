@@ -8,34 +8,54 @@ __all__ = ['ROUND_OFF', 'node_limits', 'Intervals', 'anchors', 'confidence', 'ch
 # %% ../../nbs/intervals/confidence.ipynb #64a49ddb
 from dataclasses import dataclass
 from functools import cached_property
-from heapq import heapify, heappop, heappush
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from ..core.arrays import Bools, Floats, Incidence, Ints, pin_edges
+from ..core.arrays import Bools, Floats, Incidence, Ints, Positions, pin_edges
 from ..core.kernels import kernel
 from .potential import Problem, edge_ends
 from .reduction import Pins, Skeleton, skeleton_of
 
 # %% ../../nbs/intervals/confidence.ipynb #f089b23e
 @kernel
+def _sift_up(keys: Floats, heap: Positions, hole: Any, key: float, edge: Any) -> None:
+    """Fill the `hole` of a binary heap, counted from 1, with `edge`."""
+    while hole > 1 and keys[hole >> 1] > key:
+        keys[hole], heap[hole], hole = keys[hole >> 1], heap[hole >> 1], hole >> 1
+    keys[hole], heap[hole] = key, edge
+
+
+@kernel
 def _ceilings(tails: Pins, heads: Pins, lengths: Floats, anchored: Bools) -> Floats:
-    ceilings = np.ones(len(lengths))
-    queued, visited = anchored.copy(), np.zeros(len(tails.node_starts), np.bool_)
-    heap = [(lengths[edge] - 1, np.int64(edge)) for edge in range(len(lengths)) if anchored[edge]]
-    heapify(heap)
-    while heap and heap[0][0] < 1:
-        height, edge = heappop(heap)
-        ceilings[edge] = height
-        for node in tails.nodes[tails.edge_starts[edge] : tails.edge_starts[edge + 1]]:
+    (edge_starts, nodes, _, _), (_, _, node_starts, edges) = tails, heads
+    ceilings, visited = np.full(len(lengths), 2.0), np.zeros(len(node_starts), np.bool_)
+    keys, heap, size = np.empty(len(lengths) + 1), np.empty(len(lengths) + 1, np.uint32), 0
+    for edge in range(len(lengths)):
+        if anchored[edge]:
+            ceilings[edge], size = min(lengths[edge] - 1, 1.0), size + 1
+            _sift_up(keys, heap, np.int64(size), ceilings[edge], edge)
+    while size and keys[1] < 1:
+        height, edge, hole, size = keys[1], heap[1], 1, size - 1
+        while 2 * hole <= size:
+            child = 2 * hole + (keys[2 * hole + 1] < keys[2 * hole]) * (2 * hole < size)
+            keys[hole], heap[hole], hole = keys[child], heap[child], child
+        _sift_up(keys, heap, np.int64(hole), keys[size + 1], np.int64(heap[size + 1]))
+        for pin in range(edge_starts[edge], edge_starts[edge + 1]):
+            node = nodes[pin]
             if not visited[node]:
                 visited[node] = True
-                for other in heads.edges[heads.node_starts[node] : heads.node_starts[node + 1]]:
-                    if not queued[other]:
-                        queued[other] = True
-                        heappush(heap, (height + lengths[other], np.int64(other)))
+                for at in range(node_starts[node], node_starts[node + 1]):
+                    other = np.int64(edges[at])
+                    if ceilings[other] == 2:
+                        ceilings[other] = min(height + lengths[other], 1.0)
+                        if ceilings[other] < 1:
+                            size += 1
+                            _sift_up(keys, heap, size, ceilings[other], other)
+    for edge in range(len(lengths)):
+        ceilings[edge] = min(ceilings[edge], 1.0)
     return ceilings
 
 # %% ../../nbs/intervals/confidence.ipynb #311e6c5e

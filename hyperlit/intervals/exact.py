@@ -7,7 +7,7 @@ __all__ = ['PATIENCE', 'minimise', 'exact', 'exact_intervals']
 
 # %% ../../nbs/intervals/exact.ipynb #e72e9c1c
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from itertools import count
 from threading import Event
@@ -49,21 +49,40 @@ def _lowers(resistors: Resistors, values: Floats, moved: Floats, through: Floats
     return bool(widening @ (through + resistors.weights * widening / 2) < 0)
 
 # %% ../../nbs/intervals/exact.ipynb #a268aff6
+def _lengths(diodes: Diodes, values: Floats, moves: Floats) -> Iterator[float]:
+    """Step lengths to try, longest first."""
+    yield 1.0
+    slack = values.take(diodes.highs) - values.take(diodes.lows)
+    closing = moves.take(diodes.lows) - moves.take(diodes.highs)
+    hits = closing > slack
+    first = 1.001 * (slack[hits] / closing[hits]).min(initial=1.0)
+    yield from (length for length in (0.3, 0.1, 0.01) if length > first)
+    yield max(first, 1e-4)
+
+# %% ../../nbs/intervals/exact.ipynb #3b352bc1
 def _step(
-    resistors: Resistors, diodes: Diodes, values: Floats, fine: Floats, accuracy: float
+    resistors: Resistors,
+    diodes: Diodes,
+    values: Floats,
+    fine: Floats,
+    accuracy: float,
+    retries: int = 20,
 ) -> tuple[Floats, Floats]:
     """Better voltages, as `values` and `fine`, for a network whose points are blocks."""
     through, surplus = currents(*resistors, values, fine)
     moves, stiffness = settle(resistors, surplus, accuracy)
-    for length in (1, 0.5, 0.25, 0.1, 0.01, 1e-4):
+    for length in _lengths(diodes, values, moves):
         change = fine + length * moves
         moved, parents = pool(diodes, values + change, stiffness)
         if parents is None or _lowers(resistors, values, moved, through):
-            rounding = (values - moved) + change
-            return moved, rounding * (np.abs(rounding) < 1e-15)
-    assert parents is not None
+            break
+    rounding = (values - moved) + change
+    rounding *= np.abs(rounding) < 1e-15
+    if parents is None or length == 1 or retries == 0:
+        return moved, rounding
     blocks, firsts = numbered(parents)
-    moved, fine = _step(*shrink(resistors, diodes, blocks), moved[firsts], fine[firsts], accuracy)
+    smaller = shrink(resistors, diodes, blocks)
+    moved, fine = _step(*smaller, moved[firsts], rounding[firsts], accuracy, retries - 1)
     return moved[blocks], fine[blocks]
 
 # %% ../../nbs/intervals/exact.ipynb #2be86c11

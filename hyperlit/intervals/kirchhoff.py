@@ -9,9 +9,9 @@ __all__ = ['Graph', 'Factor', 'settle']
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Positions
 from ..core.kernels import kernel
-from .network import Positions, Resistors
+from .network import Resistors
 
 # %% ../../nbs/intervals/kirchhoff.ipynb #57e7be99
 Graph = tuple[Positions, Positions, Positions, Floats, Floats, NDArray[np.int32]]
@@ -128,7 +128,7 @@ def _apply(factor: Factor, surplus: Floats) -> Floats:
 @kernel
 def _stiffness(factor: Factor, size: int) -> Floats:
     order, starts, neighbours, shares, pivots = factor
-    resistances, stiffness = np.zeros(size), np.zeros(size)
+    resistances, stiffness = np.full(size, 1e200), np.zeros(size)
     for at in range(len(order) - 1, -1, -1):
         resistance = pivots[at]
         for entry in range(starts[at], starts[at + 1]):

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..core.arrays import Bools, Incidence, Ints
+from ..core.arrays import Bools, Incidence, Ints, Positions
 from ..core.kernels import kernel
 
 # %% ../../nbs/intervals/reduction.ipynb #514a543e
@@ -48,16 +48,16 @@ def meetings(tails: Incidence, heads: Incidence) -> Bools:
 class Pins(NamedTuple):
     """One side of a skeleton: each edge's nodes, and each node's edges, as compressed lists."""
 
-    edge_starts: Ints
-    nodes: Ints
-    node_starts: Ints
-    edges: Ints
+    edge_starts: Positions
+    nodes: Positions
+    node_starts: Positions
+    edges: Positions
 
 
 def _both_ways(pins: Any) -> Pins:
     columns, rows = pins.tocsc(), pins.tocsr()
     lists = (columns.indptr, columns.indices, rows.indptr, rows.indices)
-    return Pins(*(array.astype(np.int32) for array in lists))
+    return Pins(*(array.astype(np.uint32) for array in lists))
 
 
 @dataclass(frozen=True)

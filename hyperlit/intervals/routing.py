@@ -11,9 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Positions
 from ..core.kernels import kernel
-from .network import Positions
 
 # %% ../../nbs/intervals/routing.ipynb #bf54c472
 @kernel

@@ -8,10 +8,10 @@ __all__ = ['split']
 # %% ../../nbs/intervals/splitting.ipynb #29f57edc
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Positions
 from ..core.kernels import kernel
 from .blocks import apart, join, numbered
-from .network import Network, Positions
+from .network import Network
 from .routing import Levels, arcs_of, layer, route, sweep
 
 # %% ../../nbs/intervals/splitting.ipynb #789a7f34
