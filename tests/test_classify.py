@@ -282,3 +282,11 @@ def test_suggestions_go_to_the_clusters_without_a_label():
     result = hl.classify(table, truth[truth < 2][:8])
     assert set(truth[result.next_to_label(3)]) == {2, 3, 4}
     assert result.next_to_label(1000).is_unique and len(result.next_to_label(1000)) == 292
+
+
+def test_a_broad_column_does_not_drown_a_column_of_links():
+    rng = np.random.default_rng(0)
+    truth = pd.Series(np.arange(2100) % 2)
+    authors = 2 * rng.integers(500, size=(2100, 2)) + truth.to_numpy()[:, None]
+    table = pd.DataFrame({"authors": authors.tolist(), "decade": rng.choice(list("uvw"), 2100)})
+    assert accuracy(hl.classify(table, truth[:60]), truth) > 0.95

@@ -28,7 +28,9 @@ class Flows:
 # %% ../../nbs/learning/spreading.ipynb #8ea7fb1e
 def spreading(task: Task, balance: bool = True, tol: float = 1e-4) -> Opinion:
     """The spreading expert, with α = 0.9."""
-    laplacian = Laplacian(task.nodes.incidence.tocsc(), task.weights)
+    incidence = task.nodes.incidence.tocsc()
+    damping = (50 / np.diff(incidence.indptr).clip(50)) ** 2 if balance else 1
+    laplacian = Laplacian(incidence, task.weights * damping)
 
     def fit(train: Ints) -> Flows:
         seeds = np.zeros((len(task.nodes), task.targets.shape[1]))
