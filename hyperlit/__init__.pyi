@@ -34,3 +34,5 @@ from .app.plots import plot_intervals as plot_intervals
 from .app.plots import plot_probabilities as plot_probabilities
 from .app.plots import plot_weights as plot_weights
 from .app.report import report as report
+from .learning.explain import Explanation as Explanation
+from .ranking.weights import WeightFit as WeightFit

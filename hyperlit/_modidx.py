@@ -30,6 +30,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'hyperlit.app.demo': { 'hyperlit.app.demo.digits': ('app/demo.html#digits', 'hyperlit/app/demo.py'),
                                    'hyperlit.app.demo.run': ('app/demo.html#run', 'hyperlit/app/demo.py')},
             'hyperlit.app.drawing': { 'hyperlit.app.drawing._draw_edges': ('app/drawing.html#_draw_edges', 'hyperlit/app/drawing.py'),
+                                      'hyperlit.app.drawing._spread_out': ('app/drawing.html#_spread_out', 'hyperlit/app/drawing.py'),
                                       'hyperlit.app.drawing._write': ('app/drawing.html#_write', 'hyperlit/app/drawing.py'),
                                       'hyperlit.app.drawing.layout': ('app/drawing.html#layout', 'hyperlit/app/drawing.py'),
                                       'hyperlit.app.drawing.plot_hypergraph': ( 'app/drawing.html#plot_hypergraph',

@@ -10,8 +10,8 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.markers import MarkerStyle
-from scipy.sparse.csgraph import shortest_path
-from sklearn.manifold import smacof
+from scipy.sparse.csgraph import connected_components, laplacian, shortest_path
+from scipy.spatial.distance import cdist
 
 from .canvas import GREY, axes, literal
 from ..core.arrays import Floats
@@ -20,17 +20,32 @@ from ..core.hypergraph import Hypergraph
 from ..intervals.solve import Solution
 
 # %% ../../nbs/app/drawing.ipynb #4908b581
+def _spread_out(steps: Floats) -> Floats:
+    """Points whose distances are near the `steps`, the more so the fewer those are."""
+    pulls = 1 / np.where(steps > 0, steps, np.inf)
+    settle = np.linalg.pinv(laplacian(pulls**2))
+    ends = steps[:, [steps[0].argmax(), steps[steps[0].argmax()].argmax()]]
+    points = ends @ [[0.5, 0], [-0.5, 0]] + np.random.default_rng(0).normal(0, 0.3, ends.shape)
+    for _ in range(300):
+        points = settle @ laplacian(pulls / (cdist(points, points) + 1e-9)) @ points
+    return np.asarray(points @ np.linalg.svd(points).Vh.T)
+
+# %% ../../nbs/app/drawing.ipynb #9aaaee83
 def layout(graph: Hypergraph) -> Floats:
     """A point in the plane for each node, and then one for each edge."""
     count = len(graph.nodes)
     links = np.pad((graph.tails + graph.heads).toarray(), [(0, len(graph.edges)), (count, 0)])
-    steps = shortest_path(links, directed=False, unweighted=True)
-    if len(steps) < 2:
-        return np.zeros((len(steps), 2))
-    steps[np.isinf(steps)] = steps[np.isfinite(steps)].max() + 1
-    points, _ = smacof(steps, n_init=8, eps=1e-6, random_state=0)
-    points -= points.mean(axis=0)
-    return np.asarray(points @ np.linalg.svd(points, full_matrices=False).Vh.T)
+    steps, points = shortest_path(links > 0, directed=False), np.zeros((len(links), 2))
+    _, parts = connected_components(links)
+    left = top = bottom = 0.0
+    for part in np.argsort(-np.bincount(parts), kind="stable"):
+        own = _spread_out(steps[parts == part][:, parts == part])
+        width, height = np.ptp(own, axis=0)
+        if left and left + width > max(10, points[:, 0].max()):
+            left, top = 0, bottom + 1.5
+        points[parts == part] = own - own.min(axis=0) + [left, top]
+        left, bottom = left + width + 1.5, max(bottom, top + height)
+    return np.asarray(points * [1, -1])
 
 # %% ../../nbs/app/drawing.ipynb #8fcbaffa
 def _draw_edges(ax: Axes, graph: Hypergraph, nodes: Floats, edges: Floats) -> None:
@@ -65,7 +80,9 @@ def plot_hypergraph(
         isinstance(solution, Solution) and solution.lower.index.equals(graph.nodes)
     ):
         raise InputError("the solution must be what `solve` returned for this hypergraph")
-    ax, points = axes(ax, *np.array([6, 3.4]) * max(1, size / 20) ** 0.4), layout(graph)
+    points = layout(graph)
+    width, height = np.abs(points).max(axis=0, initial=0)
+    ax = axes(ax, min(1.2 + 0.8 * width, 12), min(1 + 0.75 * height, 12))
     _draw_edges(ax, graph, points[:count], points[count:])
     ends = np.zeros((count, 2)) if solution is None else np.c_[solution.lower, solution.upper]
     for point, name, (lower, upper) in zip(points[:count], graph.nodes, ends, strict=True):
@@ -77,6 +94,5 @@ def plot_hypergraph(
             shown = list(dict.fromkeys(f"{round(end, 2) + 0:g}" for end in (lower, upper)))
             _write(ax, point, shown[0] if len(shown) == 1 else f"[{', '.join(shown)}]", -18)
     ax.set_axis_off()
-    ax.margins(0.15)
-    ax.set_aspect("equal", "datalim")
+    ax.set(xlim=(-0.7, width + 0.7), ylim=(-height - 0.6, 0.6))
     return ax
