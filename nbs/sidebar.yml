@@ -72,28 +72,28 @@ website:
       - section: Classifying
         contents:
           - learning/classify.ipynb
-          - learning/estimator.ipynb
           - learning/explain.ipynb
           - learning/advice.ipynb
-          - learning/reliability.ipynb
-          - learning/task.ipynb
-          - learning/panel.ipynb
-          - learning/mixture.ipynb
-          - learning/model.ipynb
-          - learning/rows.ipynb
-      - section: The experts
+          - learning/estimator.ipynb
+      - section: Inside the classifier
         contents:
-          - learning/rule.ipynb
-          - learning/spreading.ipynb
-          - learning/votes.ipynb
           - learning/geometry.ipynb
           - learning/features.ipynb
-          - learning/linear.ipynb
-          - learning/similarity.ipynb
-          - learning/neighbours.ipynb
-          - learning/forest.ipynb
+          - learning/task.ipynb
           - learning/ridge.ipynb
           - learning/descent.ipynb
+          - learning/similarity.ipynb
+          - learning/linear.ipynb
+          - learning/votes.ipynb
+          - learning/neighbours.ipynb
+          - learning/forest.ipynb
+          - learning/spreading.ipynb
+          - learning/rule.ipynb
+          - learning/mixture.ipynb
+          - learning/panel.ipynb
+          - learning/reliability.ipynb
+          - learning/model.ipynb
+          - learning/rows.ipynb
       - section: Streaming
         contents:
           - learning/streaming.ipynb
@@ -106,7 +106,12 @@ website:
           - experiments/tagging_slides.ipynb
       - section: Benchmarks
         contents:
+          - experiments/accuracy.ipynb
+          - experiments/accuracy_hypergraphs.ipynb
+          - experiments/ablation.ipynb
+          - experiments/advice.ipynb
           - experiments/tagging.ipynb
+          - experiments/classifier_speed.ipynb
           - experiments/tagging_speed.ipynb
           - experiments/files.ipynb
       - section: Data and protocols
@@ -165,4 +170,5 @@ website:
           - core/arrays.ipynb
           - core/errors.ipynb
           - core/kernels.ipynb
+          - core/threads.ipynb
           - core/progress.ipynb

@@ -6,6 +6,8 @@
 __all__ = ['MAX_DRAWN', 'layout', 'plot_hypergraph']
 
 # %% ../../nbs/app/drawing.ipynb #6b289bb9
+from typing import Any
+
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
@@ -23,9 +25,9 @@ from ..intervals.solve import Solution
 def _spread_out(steps: Floats) -> Floats:
     """Points whose distances are near the `steps`, the more so the fewer those are."""
     pulls = 1 / np.where(steps > 0, steps, np.inf)
-    settle = np.linalg.pinv(laplacian(pulls**2))
+    settle = np.linalg.pinv(np.asarray(laplacian(pulls**2), float))
     ends = steps[:, [steps[0].argmax(), steps[steps[0].argmax()].argmax()]]
-    points = ends @ [[0.5, 0], [-0.5, 0]] + np.random.default_rng(0).normal(0, 0.3, ends.shape)
+    points: Any = ends @ [[0.5, 0], [-0.5, 0]] + np.random.default_rng(0).normal(0, 0.3, ends.shape)
     for _ in range(300):
         points = settle @ laplacian(pulls / (cdist(points, points) + 1e-9)) @ points
     return np.asarray(points @ np.linalg.svd(points).Vh.T)
