@@ -124,7 +124,7 @@ def test_eliminating_a_tables_rows_changes_nothing(directed, monkeypatch):
     labels = {0: 1, 1: -1, 2: 1, 3: -1}
     eliminated = hl.solve(H, labels)
     assert eliminated.objective == pytest.approx(hl.potential(H, oracle_values(H, labels)))
-    monkeypatch.setattr(importlib.import_module("hyperlit.intervals.reduction"), "MAX_PATTERN", 0)
+    monkeypatch.setattr("hyperlit.intervals.reduction.meetings", lambda *_: None)
     assert_allclose(ends(eliminated), ends(hl.solve(H, labels)), atol=1e-10)
 
 

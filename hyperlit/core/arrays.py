@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Floats', 'Ints', 'Bools', 'Positions', 'Incidence', 'Array', 'MAX_SIZE', 'read_only', 'as_incidence', 'incidence_of',
-           'pin_edges']
+           'pin_edges', 'dot']
 
 # %% ../../nbs/core/arrays.ipynb #c5e5c521
 from typing import Any, TypeAlias, TypeVar
@@ -62,3 +62,8 @@ def incidence_of(nodes: Ints, edges: Ints, shape: tuple[int, int]) -> Incidence:
 def pin_edges(pins: Incidence) -> Ints:
     """The edge of each pin, in the order of `pins.indices`."""
     return np.repeat(np.arange(pins.shape[1], dtype=np.int32), np.diff(pins.indptr))
+
+# %% ../../nbs/core/arrays.ipynb #65874e44
+def dot(one: Floats, other: Floats | Bools) -> float:
+    """The inner product of two vectors, on the calling thread."""
+    return float(np.einsum("i,i", one, other))

@@ -13,15 +13,15 @@ from time import perf_counter
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, dot
 from ..core.errors import ConvergenceWarning
 from ..core.progress import Progress, silent
 
 # %% ../../nbs/intervals/certificate.ipynb #de9587c3
 def dual_bound(labels: Floats, outflows: Floats, currents: Floats, weights: Floats) -> float:
     """A lower bound on Φ, from each edge's current and each node's resulting net outflow."""
-    earned = labels @ outflows - np.abs(outflows) @ (labels == 0)
-    return float(earned - currents @ (currents / weights) / 2)
+    earned = dot(labels, outflows) - dot(np.abs(outflows), labels == 0)
+    return earned - dot(currents, currents / weights) / 2
 
 # %% ../../nbs/intervals/certificate.ipynb #b7095e88
 @dataclass

@@ -14,7 +14,7 @@ from threading import Event
 
 import numpy as np
 
-from ..core.arrays import Floats, Incidence
+from ..core.arrays import Floats, Incidence, dot
 from ..core.progress import Progress, silent
 from .blocks import numbered, pool, shrink
 from .certificate import Run, dual_bound
@@ -46,7 +46,7 @@ def _first_guess(network: Network) -> Floats:
 def _lowers(resistors: Resistors, values: Floats, moved: Floats, through: Floats) -> bool:
     moves = moved - values
     widening = moves.take(resistors.tops) - moves.take(resistors.bottoms)
-    return bool(widening @ (through + resistors.weights * widening / 2) < 0)
+    return dot(widening, through + resistors.weights * widening / 2) < 0
 
 # %% ../../nbs/intervals/exact.ipynb #a268aff6
 def _lengths(diodes: Diodes, values: Floats, moves: Floats) -> Iterator[float]:
@@ -99,7 +99,7 @@ def minimise(network: Network, run: Run) -> Floats:
     for iteration in count():
         through, surplus = currents(*resistors, values, fine)
         blocks, firsts = split(network, values, flow, surplus)
-        objective = float(through @ (through / resistors.weights)) / 2 * scale
+        objective = dot(through, through / resistors.weights) / 2 * scale
         left = np.abs(surplus[2:]).sum()
         if left < least or objective < run.objective * (1 - 1e-14):
             least, improved = min(least, left), iteration
@@ -129,7 +129,7 @@ def exact(
     fed, drained = anchors(problem)
     network = network_of(skeleton, problem.weights, fed, drained)
     spans = np.where(fed & drained, 2.0, 0.0)
-    run.constant = float(problem.weights @ spans)
+    run.constant = dot(problem.weights, spans)
     if len(network.edges):
         values, (tops, bottoms, _) = minimise(network, run), network.resistors
         spans[network.edges] = np.abs(values.take(tops) - values.take(bottoms))

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ..core.arrays import Floats, Incidence, Ints, as_incidence, incidence_of
+from ..core.arrays import Floats, Incidence, Ints, as_incidence, dot, incidence_of
 from ..core.kernels import kernel
 
 # %% ../../nbs/intervals/potential.ipynb #719de4aa
@@ -52,7 +52,7 @@ class Problem:
 
     def potential(self, values: Floats) -> float:
         """Φ at `values`."""
-        return float(self.weights @ self.spans(values) ** 2 / 2)
+        return dot(self.weights, self.spans(values) ** 2) / 2
 
     def with_edges(self, kept: Ints) -> Self:
         """The same nodes and labels, with only the edges at the positions `kept`."""

@@ -6,14 +6,16 @@
 __all__ = ['MAX_PATTERN', 'meetings', 'Pins', 'Skeleton', 'skeleton_of']
 
 # %% ../../nbs/intervals/reduction.ipynb #9f06f644
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..core.arrays import Bools, Incidence, Ints, Positions
+from ..core.arrays import Incidence, Ints, Positions
 from ..core.kernels import kernel
 
 # %% ../../nbs/intervals/reduction.ipynb #514a543e
@@ -36,13 +38,37 @@ def _meeting_words(
             meetings[edge, first // 64] = word
     return meetings
 
+# %% ../../nbs/intervals/reduction.ipynb #08afcb88
+MAX_PATTERN = 4096
 
-def meetings(tails: Incidence, heads: Incidence) -> Bools:
-    """Edges × edges: whether the head of the row's edge shares a node with the column's tail."""
+
+def _meeting_blocks(tails: Incidence, heads: Incidence) -> Iterator[tuple[Ints, Ints]]:
     size, count = tails.shape
-    words = _meeting_words(heads.indptr, heads.indices, tails.indptr, tails.indices, size)
-    octets = words.astype("<u8", copy=False).view(np.uint8)
-    return np.unpackbits(octets, axis=1, count=count, bitorder="little").view(np.bool_)
+    if count <= MAX_PATTERN:
+        words = _meeting_words(heads.indptr, heads.indices, tails.indptr, tails.indices, size)
+        octets = words.astype("<u8", copy=False).view(np.uint8)
+        bits = np.unpackbits(octets, axis=1, count=count, bitorder="little").view(np.bool_)
+        yield np.divmod(np.flatnonzero(bits), max(count, 1))
+        return
+    rows = tails.tocsr()
+    work = np.cumsum(np.minimum(heads.T @ np.diff(rows.indptr), count)) // 10_000_000
+    for start, stop in pairwise([0, *(np.flatnonzero(np.diff(work)) + 1), count]):
+        block = (heads[:, start:stop].T @ rows).tocoo()
+        yield block.row + start, block.col
+
+
+def meetings(tails: Incidence, heads: Incidence, most: int) -> Ints | None:
+    """2 × pairs: the edges whose head meets another's tail, and those others; None past `most`.
+
+    An undirected hypergraph lists each pair once.
+    """
+    found = []
+    for earlier, later in _meeting_blocks(tails, heads):
+        wanted = earlier < later if heads is tails else earlier != later
+        found.append(np.stack([earlier[wanted], later[wanted]]))
+        if (most := most - found[-1].shape[1]) < 0:
+            return None
+    return np.hstack(found)
 
 # %% ../../nbs/intervals/reduction.ipynb #39ad7446
 class Pins(NamedTuple):
@@ -68,9 +94,6 @@ class Skeleton:
     heads: Pins
 
 # %% ../../nbs/intervals/reduction.ipynb #02216490
-MAX_PATTERN = 4096
-
-
 def _stand_ins(edges: Ints, count: int) -> Pins:
     """Pins with a node for each row of `edges`, in the edges that the row lists."""
     starts = np.arange(0, edges.size + 1, edges.shape[1])
@@ -82,14 +105,10 @@ def _stand_ins(edges: Ints, count: int) -> Pins:
 def skeleton_of(tails: Incidence, heads: Incidence) -> Skeleton:
     """The smaller of the hypergraph itself and one with a node for each pair of edges that meet."""
     size, count = tails.shape
-    if 0 < count <= min(MAX_PATTERN, size // 4):
-        pattern = meetings(tails, heads)
-        earlier, later = np.divmod(np.flatnonzero(pattern), count)
+    most = min(tails.nnz, heads.nnz) // 2
+    if 0 < count <= size // 4 and (pairs := meetings(tails, heads, most)) is not None:
         if heads is tails:
-            ends = np.column_stack([earlier, later]).compress(earlier < later, axis=0)
-            if ends.size < tails.nnz:
-                return Skeleton(*[_stand_ins(ends, count)] * 2)
-        elif 2 * len(later) < min(tails.nnz, heads.nnz):
-            return Skeleton(_stand_ins(later[:, None], count), _stand_ins(earlier[:, None], count))
+            return Skeleton(*[_stand_ins(pairs.T, count)] * 2)
+        return Skeleton(_stand_ins(pairs[1:].T, count), _stand_ins(pairs[:1].T, count))
     listed = _both_ways(tails)
     return Skeleton(listed, listed if heads is tails else _both_ways(heads))

@@ -7,37 +7,20 @@ __all__ = ['MAX_PINS', 'Meetings']
 
 # %% ../../nbs/learning/meetings.ipynb #fffffc4d
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from ..core.arrays import Incidence, Ints, as_incidence, incidence_of
+from ..core.arrays import Incidence, as_incidence, incidence_of
 from ..core.errors import InputError
 from ..core.labels import Names
 from ..intervals.reduction import MAX_PATTERN, meetings
 
-# %% ../../nbs/learning/meetings.ipynb #b8527ad7
+# %% ../../nbs/learning/meetings.ipynb #86197ca6
 MAX_PINS = 10_000_000
 
 
-def _pairs(pins: Incidence, most: int) -> tuple[Ints, Ints] | None:
-    """The pairs of edges that share a row, or None if there are more than `most`."""
-    if pins.shape[1] <= MAX_PATTERN:
-        first, second = np.nonzero(np.triu(meetings(pins, pins), 1))
-        return (first, second) if len(first) <= most else None
-    rows, found = pins.tocsr(), []
-    work = np.cumsum(np.minimum(pins.T @ np.diff(rows.indptr), pins.shape[1])) // MAX_PINS
-    for start, stop in pairwise([0, *(np.flatnonzero(np.diff(work)) + 1), pins.shape[1]]):
-        block = sparse.triu(pins[:, start:stop].T @ rows, start + 1)
-        found.append(np.stack([block.row + start, block.col]))
-        if (most := most - block.nnz) < 0:
-            return None
-    first, second = np.hstack(found)
-    return first, second
-
-# %% ../../nbs/learning/meetings.ipynb #86197ca6
 @dataclass(frozen=True)
 class Meetings:
     """Rows × edges `pins` in which the same edges meet as in some rows of a table. They add."""
@@ -50,7 +33,7 @@ class Meetings:
         """From the incidence of some rows, and the column that each edge comes from."""
         if pins.shape[1] > MAX_PATTERN and pins.nnz <= MAX_PINS:
             return cls(pins, edge_columns)
-        if (pairs := _pairs(pins, min(pins.nnz, MAX_PINS) // 2)) is not None:
+        if (pairs := meetings(pins, pins, min(pins.nnz, MAX_PINS) // 2)) is not None:
             rows, shape = np.tile(np.arange(len(pairs[0])), 2), (len(pairs[0]), pins.shape[1])
             pins = incidence_of(rows, np.concatenate(pairs), shape)
         if pins.nnz > MAX_PINS:
