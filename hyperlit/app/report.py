@@ -66,7 +66,8 @@ def _answers(result: Classification) -> Iterator[str]:
 
 
 def _advice(result: Classification, cells: pd.DataFrame | None, count: int) -> Iterator[str]:
-    yield "<h2>Doubtful labels</h2><p>Given labels that the other labels speak against.</p>"
+    yield """<h2>Doubtful labels</h2><p>Given labels that the other labels speak against.
+        They may be wrong, or merely unusual.</p>"""
     yield _rows(result.doubtful_labels(), result, cells)
     yield "<h2>What to label next</h2><p>These would help most, the best first.</p>"
     positions = result.table.index.get_indexer(result.next_to_label(count))
