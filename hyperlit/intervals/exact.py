@@ -98,25 +98,22 @@ def minimise(network: Network, run: Run) -> Floats:
     least, improved = np.inf, 0
     for iteration in count():
         through, surplus = currents(*resistors, values, fine)
-        blocks, firsts = split(network, values, flow, surplus)
+        blocks, firsts = split(network, values, flow, surplus, layered=iteration % 3 == 2)
         objective = dot(through, through / resistors.weights) / 2 * scale
+        bound = dual_bound(poles, -surplus, through, resistors.weights) * scale
         left = np.abs(surplus[2:]).sum()
         if left < least or objective < run.objective * (1 - 1e-14):
             least, improved = min(least, left), iteration
-        run.report(
-            iteration,
-            values,
-            objective,
-            dual_bound(poles, -surplus, through, resistors.weights) * scale,
-        )
+        run.report(iteration, values, objective, bound)
         if run.exhausted or iteration > improved + PATIENCE:
             break
-        accuracy = min(max(0.03 * left * scale / objective, 1e-6), 0.1)
-        moved = _step(
-            *shrink(resistors, diodes, blocks), values.take(firsts), fine.take(firsts), accuracy
-        )
-        values, fine = (array.take(blocks) for array in moved)
-        if run.gap <= run.tol and left <= run.tol * lightest + 1e-14 * np.abs(through).sum():
+        round_off = 1e-14 * np.abs(through).sum()
+        if left > round_off + 1e-12 * lightest or run.gap > run.tol:
+            small = shrink(resistors, diodes, blocks)
+            accuracy = min(max(0.03 * left * scale / objective, 1e-6), 0.1)
+            moved = _step(*small, values.take(firsts), fine.take(firsts), accuracy)
+            values, fine = (array.take(blocks) for array in moved)
+        if left <= round_off + run.tol * lightest and run.gap <= run.tol:
             return values
     return run.values
 

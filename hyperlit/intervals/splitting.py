@@ -12,7 +12,7 @@ from ..core.arrays import Floats, Positions
 from ..core.kernels import kernel
 from .blocks import apart, join, numbered
 from .network import Network
-from .routing import Levels, arcs_of, layer, route, sweep
+from .routing import FAR, Levels, arcs_of, layer, route, sweep
 
 # %% ../../nbs/intervals/splitting.ipynb #789a7f34
 @kernel
@@ -81,26 +81,25 @@ def _uncut(lows: Positions, highs: Positions, chosen: Positions, levels: Levels)
 
 # %% ../../nbs/intervals/splitting.ipynb #b3488e3b
 def split(
-    network: Network, values: Floats, flow: Floats, surplus: Floats
+    network: Network, values: Floats, flow: Floats, surplus: Floats, layered: bool = False
 ) -> tuple[Positions, Positions]:
     """Route `surplus` into `flow`, both in place, and return the blocks and their first points."""
     (tops, bottoms, _), diodes, parents = network.resistors, network.diodes, apart(network.size)
     busy, idle = _level_diodes(*diodes, values, flow, surplus)
-    slack = _equal_ends(tops, bottoms, values)
     sweep(*diodes, join(parents, *diodes, busy), flow, surplus)
     join(parents, *diodes, idle)
-    join(parents, tops, bottoms, slack)
+    if layered:
+        slack = _equal_ends(tops, bottoms, values)
+        join(parents, tops, bottoms, slack)
     points, sizes = _torn(parents, surplus)
     if len(points):
         inside = _within(diodes.lows, np.concatenate([busy, idle]), sizes)
         arcs = arcs_of(*diodes, inside, network.size)
         levels = route(arcs, points, sizes, flow, surplus)
-        layer(
-            arcs,
-            arcs_of(tops, bottoms, _within(tops, slack, sizes), network.size),
-            points,
-            flow,
-            levels,
-        )
+        if layered:
+            crossings = arcs_of(tops, bottoms, _within(tops, slack, sizes), network.size)
+            layer(arcs, crossings, points, flow, levels)
+        else:
+            levels //= FAR
         join(parents, *diodes, _uncut(*diodes, inside, levels))
     return numbered(parents)
