@@ -162,3 +162,10 @@ def test_ctrl_c_stops_all_the_threads(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         exact_intervals(H.tails, H.heads, H.weights, labelings, lambda _: _thread.interrupt_main())
     assert len(started) < 1000
+
+
+def test_ctrl_c_stops_a_solve_within_an_iteration():
+    run = Run(progress=lambda _: _thread.interrupt_main())
+    with pytest.raises(KeyboardInterrupt):
+        exact(problem_of(*grid(40)), run)
+    assert len(run.history) == 1
