@@ -11,10 +11,8 @@ format:
       sidebar-width: 290px
       body-width: 940px
       margin-width: 220px
-  gfm:
-    filters: [readme.lua]
 
-format-links: false
+filters: [readme.lua]
 
 website:
   page-navigation: true
