@@ -18,10 +18,10 @@ from itertools import islice
 from typing import Any, Protocol, TypeVar
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from ..core.errors import InputError
 from ..core.progress import Progress, silent
+from ..core.threads import one_blas_thread
 
 Result = TypeVar("Result")
 
@@ -38,7 +38,7 @@ def workers(scheduler: str | None = None) -> Iterator[tuple[Executor, int]]:
     """An executor and its number of threads: local ones, or those of the Dask `scheduler`."""
     if scheduler is None:
         threads = min(os.cpu_count() or 1, 4)
-        with ThreadPoolExecutor(threads) as pool, threadpool_limits(1, "blas"):
+        with ThreadPoolExecutor(threads) as pool, one_blas_thread():
             yield pool, threads
         return
     try:
