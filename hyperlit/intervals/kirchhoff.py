@@ -91,7 +91,7 @@ def _factor(graph: Graph) -> Factor:
     order, starts, pivots = np.empty(size, np.uint32), np.zeros(size, np.uint32), np.empty(size)
     neighbours, shares = np.empty(room, np.uint32), np.empty(room)
     links, weights, heavier = np.empty(size, np.uint32), np.empty(size), np.empty(size)
-    star, waiting = (links, weights, heavier, np.zeros(size)), np.arange(2, size, 1, np.uint32)
+    star, waiting = (links, weights, heavier, np.zeros(size)), np.arange(2, size, dtype=np.uint32)
     left, limit, done, filled, draw = size - 2, 1, 0, 0, 0.5
     while left:
         passed = 0
