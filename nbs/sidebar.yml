@@ -111,6 +111,8 @@ website:
           - experiments/ablation.ipynb
           - experiments/advice.ipynb
           - experiments/tagging.ipynb
+          - experiments/speed.ipynb
+          - experiments/scaling.ipynb
           - experiments/classifier_speed.ipynb
           - experiments/tagging_speed.ipynb
           - experiments/files.ipynb

@@ -148,11 +148,19 @@ def start_weights(edges: Names, start: Any, seed: int = 0) -> Floats:
 # %% ../../nbs/ranking/weights.ipynb #d3edea74
 @dataclass(frozen=True, repr=False)
 class WeightFit:
-    """The result of `learn_weights`."""
+    """The result of `learn_weights`.
 
-    weights: "pd.Series[float]"  # by edge; on the simplex
-    ranking: "pd.Series[float]"  # by node; equation (3) under those weights
-    history: pd.DataFrame  # iteration, seconds and objective (2), from the start on
+    Attributes
+    ----------
+    weights : Series by edge; non-negative, and summing to 1
+    ranking : Series by node; equation (3) under those weights
+    history : DataFrame with the columns iteration, seconds and objective, from the start on
+    kappa, converged : the `kappa` that was used, and whether the weights came to rest
+    """
+
+    weights: "pd.Series[float]"
+    ranking: "pd.Series[float]"
+    history: pd.DataFrame
     kappa: float
     converged: bool
 
