@@ -159,3 +159,13 @@ def test_matplotlib_is_imported_only_for_a_report(folder):
         "sys.exit('matplotlib' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize("classes", [[("a", 1), ("b", 2)], [1, "x"], [True, False]])
+def test_a_report_takes_classes_of_any_kind(classes):
+    graph = hl.Hypergraph([[(step, "n"), (step + 1, "n")] for step in range(3)] + [["alone"]])
+    result = hl.classify(graph, {(0, "n"): classes[0], (3, "n"): classes[1]}, method="interval")
+    counts = Page(hl.report(result).partition("Classes")[2].partition("<h2>")[0]).texts
+    assert list(filter(None, counts))[-8:] == [
+        cell for name in classes for cell in (str(name), "1", "1", "0")
+    ]

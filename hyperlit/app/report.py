@@ -51,8 +51,9 @@ def _rows(found: pd.DataFrame, result: Classification, cells: pd.DataFrame | Non
 # %% ../../nbs/app/report.ipynb #5a60305f
 def _answers(result: Classification) -> Iterator[str]:
     table = result.table
-    counts = pd.crosstab(table["predicted"].rename(None), table["status"].rename(None))
-    yield f"<h2>Classes</h2>{_rows(counts.rename_axis(index=None, columns=None), result, None)}"
+    codes, classes = pd.factorize(table["predicted"])
+    counts = pd.crosstab(codes, table["status"].to_numpy(), colnames=[""]).loc[0:]
+    yield f"<h2>Classes</h2>{_rows(counts.set_axis(list(map(str, classes))), result, None)}"
     if (table["status"] == "inferred").any():
         low, high = result.accuracy_range
         yield f"""<h2>Estimated accuracy: {result.estimated_accuracy:.1%}</h2>
