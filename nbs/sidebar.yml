@@ -15,6 +15,7 @@ website:
           - guides/table.ipynb
           - guides/groups.ipynb
           - guides/tags.ipynb
+          - guides/large_tables.ipynb
       - section: Reference
         contents:
           - reference/api.ipynb
@@ -102,6 +103,8 @@ website:
           - learning/digest.ipynb
       - section: The papers' experiments
         contents:
+          - experiments/error_rates.ipynb
+          - experiments/running_times.ipynb
           - experiments/direction.ipynb
           - experiments/tagging_slides.ipynb
       - section: Benchmarks
@@ -115,6 +118,7 @@ website:
           - experiments/scaling.ipynb
           - experiments/classifier_speed.ipynb
           - experiments/tagging_speed.ipynb
+          - experiments/large_tables.ipynb
           - experiments/files.ipynb
       - section: Data and protocols
         contents:
