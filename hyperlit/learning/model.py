@@ -148,6 +148,7 @@ def _with_estimate(model: Model, task: Task, answered: Bools) -> Model:
     if not len(unlabelled):
         unlabelled = held_out.max(axis=1) if len(held_out) else model.shares[:1]
     estimate, ends = estimate_accuracy(held_out.max(axis=1), choose(held_out) == codes, unlabelled)
+    ends = ends[0], max(ends[1], 1 / len(model.classes))
     return replace(model, estimated_accuracy=estimate, accuracy_range=ends)
 
 # %% ../../nbs/learning/model.ipynb #b99c8868
