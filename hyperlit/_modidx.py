@@ -633,6 +633,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                    'hyperlit.io.files._draft': ('io/files.html#_draft', 'hyperlit/io/files.py'),
                                    'hyperlit.io.files.as_utf8': ('io/files.html#as_utf8', 'hyperlit/io/files.py'),
                                    'hyperlit.io.files.atomic': ('io/files.html#atomic', 'hyperlit/io/files.py'),
+                                   'hyperlit.io.files.is_among': ('io/files.html#is_among', 'hyperlit/io/files.py'),
                                    'hyperlit.io.files.read_text': ('io/files.html#read_text', 'hyperlit/io/files.py'),
                                    'hyperlit.io.files.source_of': ('io/files.html#source_of', 'hyperlit/io/files.py'),
                                    'hyperlit.io.files.spool': ('io/files.html#spool', 'hyperlit/io/files.py'),

@@ -152,9 +152,11 @@ def test_a_mistake_gets_one_line_and_loses_nothing(folder, capsys, arguments, co
     assert (folder / "out.csv").read_text() == "earlier work" and len(list(folder.iterdir())) == 3
 
 
-def test_a_workbook_is_not_written_over(capsys):
+@pytest.mark.parametrize("output", ["./table.xlsx", "~/table.xlsx"])
+def test_a_workbook_is_not_written_over(folder, monkeypatch, capsys, output):
+    monkeypatch.setenv("HOME", str(folder))
     TABLE.to_excel("table.xlsx", index=False)
-    assert main(["label", "table.xlsx", "--target", "class", "-o", "./table.xlsx"]) == 1
+    assert main(["label", "table.xlsx", "--target", "class", "-o", output]) == 1
     assert "would lose" in capsys.readouterr().err
 
 

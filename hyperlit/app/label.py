@@ -23,7 +23,7 @@ from .summary import summary
 from ..core.cells import TableOptions
 from ..core.display import listed
 from ..core.errors import InputError
-from ..io.files import atomic, suffix_of
+from ..io.files import atomic, is_among, suffix_of
 from ..io.reader import TableFile, open_table
 from ..io.writer import arrow_table, table_writer
 from ..learning.classify import Classification, classify
@@ -146,8 +146,7 @@ def _reporter(args: Namespace) -> Iterator[Report]:
         return
     if suffix_of(args.report) not in (".html", ".htm"):
         raise InputError(f"--report takes the name of an .html file, not {args.report!r}")
-    others = {Path(name).resolve() for name in (args.input, args.labels, args.output) if name}
-    if Path(args.report).resolve() in others:
+    if is_among(args.report, [args.input, args.labels, args.output]):
         raise InputError(f"the report would replace {args.report}; choose another name")
     from hyperlit.app.report import report
 
@@ -169,14 +168,11 @@ def run(args: Namespace) -> None:
         )
     if args.labels is None and suffix_of(args.input) in (".json", ".hif", ".hgr", ".hmetis"):
         raise InputError(f"{args.input} is not a table; for a hypergraph, give --labels")
-    if args.output and (args.labels or suffix_of(args.output) == ".xlsx"):
-        inputs = {
-            Path(name).resolve() for name in (args.input, args.labels) if name and name != "-"
-        }
-        if Path(args.output).resolve() in inputs:
-            raise InputError(
-                f"writing over {args.output} would lose what else it holds; choose another name"
-            )
+    holds_more = args.labels or suffix_of(args.output) == ".xlsx"
+    if args.output and holds_more and is_among(args.output, [args.input, args.labels]):
+        raise InputError(
+            f"writing over {args.output} would lose what else it holds; choose another name"
+        )
     with _reporter(args) as report, table_writer(args.output) as write:
         lines = (label_table if args.labels is None else label_hypergraph)(args, write, report)
     for line in lines:
