@@ -8,7 +8,7 @@ __all__ = ['MAX_CELLS', 'CHUNK_CELLS', 'is_streamed', 'label_in_chunks']
 # %% ../../nbs/app/large.ipynb #be9b538a
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -21,6 +21,7 @@ from ..core.cells import TableOptions
 from ..core.errors import InputError
 from ..core.progress import progress_bar
 from ..io.reader import TableFile
+from ..io.writer import Write
 from ..learning.passes import Chunks, workers
 from ..learning.streaming import fit_chunks, label_chunk
 
@@ -50,7 +51,7 @@ def label_in_chunks(
     target: str,
     options: TableOptions,
     args: Namespace,
-    write: Callable[[pa.Table], None],
+    write: Write,
 ) -> list[str]:
     """Label `table` a chunk at a time, and return the lines of the summary."""
     stale = earlier_answers(table, target)

@@ -8,7 +8,6 @@ __all__ = ['Kind', 'TableOptions', 'as_arrow', 'kind_of', 'as_numbers', 'Words',
 # %% ../../nbs/core/cells.ipynb #ff9e2331
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from numbers import Integral
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -17,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .arrays import Floats, Ints
-from .errors import InputError, unknown
+from .errors import InputError, require_whole, unknown
 from .labels import require_unique
 
 # %% ../../nbs/core/cells.ipynb #553e1a07
@@ -36,8 +35,7 @@ class TableOptions:
     text: Collection[Hashable] = ()  # an edge per word
 
     def __post_init__(self) -> None:
-        if not isinstance(self.bins, Integral) or self.bins < 2:
-            raise InputError(f"bins is a whole number of at least 2, not {self.bins!r}")
+        require_whole("bins", self.bins, least=2)
         for option in ("ignore", "categorical", "numeric", "text"):
             given = getattr(self, option)
             names = [given] if isinstance(given, str | int) else [] if given is None else given

@@ -18,7 +18,7 @@ import pandas as pd
 from ..core.arrays import Floats
 from ..core.display import preview
 from ..core.errors import InputError, unknown
-from ..core.hypergraph import Hypergraph
+from ..core.hypergraph import Hypergraph, require_hypergraph
 from ..core.labels import Names, by_node, encode_signs, node_vector
 from ..core.progress import progress_bar
 from .certificate import Run
@@ -35,8 +35,7 @@ from .tuning import Tuned, cross_validate, deal_folds
 # %% ../../nbs/intervals/solve.ipynb #05364ccc
 def problem_of(H: Hypergraph, labels: Any) -> Problem:
     """(CP1) for `H` with `labels` of -1 and +1, by node name or in node order."""
-    if not isinstance(H, Hypergraph):
-        raise InputError(f"expected a Hypergraph, not {type(H).__name__}")
+    require_hypergraph(H)
     return Problem(H.tails, H.heads, H.weights, encode_signs(H.nodes, labels))
 
 

@@ -7,7 +7,7 @@ __all__ = ['FORMATS', 'format_of', 'read', 'write']
 
 # %% ../../nbs/io/formats.ipynb #71770dd6
 from ..core.errors import InputError, unknown
-from ..core.hypergraph import Hypergraph
+from ..core.hypergraph import Hypergraph, require_hypergraph
 from .edgelist import read_edge_list, write_edge_list
 from .files import PathLike, suffix_of
 from .hif import read_hif, write_hif
@@ -53,8 +53,7 @@ def read(
 
 def write(graph: Hypergraph, path: PathLike, format: str | None = None) -> None:
     """Write a hypergraph. If that fails or is refused, an existing file stays as it was."""
-    if not isinstance(graph, Hypergraph):
-        raise InputError(f"expected a Hypergraph, not {type(graph).__name__}; see as_hypergraph")
+    require_hypergraph(graph)
     format = format_of(path, format)
     if format == "memberships":
         write_memberships(graph, path)

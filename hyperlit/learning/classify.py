@@ -17,7 +17,7 @@ import pandas as pd
 from ..core.arrays import Floats, Ints
 from ..core.cells import TableOptions
 from ..core.display import preview
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, require_whole, unknown
 from ..core.hypergraph import Hypergraph
 from ..core.labels import Names, encode_labels, locate, require_unique
 from ..core.progress import Progress, progress_bar
@@ -102,8 +102,7 @@ class Classification:
 
     def next_to_label(self, k: int = 5) -> Names:
         """The names of the `k` unlabelled nodes whose labels would help most, the best first."""
-        if not isinstance(k, int | np.integer) or k < 0:
-            raise InputError(f"k is a whole number from 0, not {k!r}")
+        require_whole("k", k)
         positions = most_useful(
             self._nodes, self._keys(), self._codes, self.probabilities.to_numpy(), k
         )

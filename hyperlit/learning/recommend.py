@@ -9,13 +9,12 @@ __all__ = ['METHODS', 'reason_table', 'TagRecommender']
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, require_whole, unknown
 from ..core.hypergraph import Hypergraph
 from ..core.labels import locate
 from ..core.progress import progress_bar
@@ -54,11 +53,6 @@ def reason_table(relations: Relations, reasons: list[Reason]) -> pd.DataFrame:
 
 # %% ../../nbs/learning/recommend.ipynb #b156689e
 METHODS = ("auto", "ith", *STEPS)
-
-
-def _at_least(least: int, name: str, value: Any) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
 
 
 @dataclass(eq=False)
@@ -106,8 +100,8 @@ class TagRecommender:
         """
         if self.method not in METHODS:
             raise unknown("method", self.method, METHODS)
-        _at_least(1, "neighbours", self.neighbours)
-        _at_least(0, "seed", self.seed)
+        require_whole("neighbours", self.neighbours, least=1)
+        require_whole("seed", self.seed)
         if not self.place_radius >= 0:
             raise InputError(f"place_radius must be a distance in metres, not {self.place_radius}")
         step = STEPS.get(self.method, "armijo")
@@ -145,7 +139,7 @@ class TagRecommender:
 
         Under "auto", a score is the tag's share of the evidence for the item's new tags.
         """
-        _at_least(1, "k", k)
+        require_whole("k", k, least=1)
         names = self._fitted().names
         if items is None:
             wanted = np.arange(len(names["item"]))

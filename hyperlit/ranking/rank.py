@@ -14,7 +14,7 @@ import pandas as pd
 
 from ..core.arrays import Floats, Incidence
 from ..core.errors import InputError
-from ..core.hypergraph import Hypergraph
+from ..core.hypergraph import Hypergraph, require_hypergraph
 from ..core.labels import Names, node_vector
 from ..core.progress import progress_bar
 from .laplacian import Laplacian, check_theta, spread
@@ -29,8 +29,7 @@ def query_vector(nodes: Names, query: Any) -> Floats:
 # %% ../../nbs/ranking/rank.ipynb #11ae986b
 def undirected_pins(graph: Hypergraph) -> Incidence:
     """The incidence matrix of `graph`, which must be undirected."""
-    if not isinstance(graph, Hypergraph):
-        raise InputError(f"expected a Hypergraph, not {type(graph).__name__}")
+    require_hypergraph(graph)
     if graph.is_directed:
         raise InputError(
             "ranking needs an undirected hypergraph; to drop the directions, use "
