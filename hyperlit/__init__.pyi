@@ -1,9 +1,20 @@
+from .app.curves import plot_convergence as plot_convergence
+from .app.curves import plot_learning_curves as plot_learning_curves
+from .app.curves import plot_precision_recall as plot_precision_recall
+from .app.drawing import plot_hypergraph as plot_hypergraph
+from .app.plots import plot_explanation as plot_explanation
+from .app.plots import plot_intervals as plot_intervals
+from .app.plots import plot_probabilities as plot_probabilities
+from .app.plots import plot_weights as plot_weights
+from .app.report import report as report
 from .core.errors import ConvergenceWarning as ConvergenceWarning
 from .core.errors import InputError as InputError
 from .core.hypergraph import Hypergraph as Hypergraph
 from .intervals.solve import Solution as Solution
+from .intervals.solve import markov as markov
 from .intervals.solve import potential as potential
 from .intervals.solve import solve as solve
+from .intervals.solve import tune as tune
 from .io.formats import read as read
 from .io.formats import write as write
 from .io.interop import as_hypergraph as as_hypergraph
@@ -17,22 +28,11 @@ from .io.reader import read_table as read_table
 from .io.writer import write_table as write_table
 from .learning.classify import Classification as Classification
 from .learning.classify import classify as classify
+from .learning.estimator import HypergraphClassifier as HypergraphClassifier
+from .learning.explain import Explanation as Explanation
 from .learning.recommend import TagRecommender as TagRecommender
 from .ranking.rank import rank as rank
+from .ranking.weights import WeightFit as WeightFit
 from .ranking.weights import learn_weights as learn_weights
 
 __version__: str
-from .intervals.solve import markov as markov
-from .intervals.solve import tune as tune
-from .learning.estimator import HypergraphClassifier as HypergraphClassifier
-from .app.curves import plot_convergence as plot_convergence
-from .app.curves import plot_learning_curves as plot_learning_curves
-from .app.curves import plot_precision_recall as plot_precision_recall
-from .app.drawing import plot_hypergraph as plot_hypergraph
-from .app.plots import plot_explanation as plot_explanation
-from .app.plots import plot_intervals as plot_intervals
-from .app.plots import plot_probabilities as plot_probabilities
-from .app.plots import plot_weights as plot_weights
-from .app.report import report as report
-from .learning.explain import Explanation as Explanation
-from .ranking.weights import WeightFit as WeightFit
