@@ -231,6 +231,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'hyperlit.core.tables.encode_table': ('core/tables.html#encode_table', 'hyperlit/core/tables.py'),
                                       'hyperlit.core.tables.summarise': ('core/tables.html#summarise', 'hyperlit/core/tables.py')},
             'hyperlit.core.threads': { 'hyperlit.core.threads._libraries': ('core/threads.html#_libraries', 'hyperlit/core/threads.py'),
+                                       'hyperlit.core.threads.cores': ('core/threads.html#cores', 'hyperlit/core/threads.py'),
                                        'hyperlit.core.threads.one_blas_thread': ( 'core/threads.html#one_blas_thread',
                                                                                   'hyperlit/core/threads.py')},
             'hyperlit.experiments.ablation': { 'hyperlit.experiments.ablation.panel_errors': ( 'experiments/ablation.html#panel_errors',

@@ -6,7 +6,6 @@
 __all__ = ['PATIENCE', 'minimise', 'exact', 'exact_intervals']
 
 # %% ../../nbs/intervals/exact.ipynb #e72e9c1c
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from itertools import count
@@ -16,6 +15,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Incidence, dot
 from ..core.progress import Progress, silent
+from ..core.threads import cores
 from .blocks import numbered, pool, shrink
 from .certificate import Run, dual_bound
 from .confidence import Intervals, anchors, confidence
@@ -156,8 +156,7 @@ def exact_intervals(
         run.warn_if_short()
         return intervals
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ThreadPoolExecutor(cores if len(skeleton.tails.nodes) > 20_000 else 1) as threads:
+    with ThreadPoolExecutor(cores() if len(skeleton.tails.nodes) > 20_000 else 1) as threads:
         try:
             solves = [threads.submit(solve_one, at) for at in range(len(labelings))]
             while wait(solves, timeout=0.2).not_done:

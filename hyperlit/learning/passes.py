@@ -7,7 +7,6 @@ __all__ = ['Result', 'Source', 'workers', 'Chunks', 'Partitions']
 
 # %% ../../nbs/learning/passes.ipynb #cfea4dc2
 import operator
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -21,7 +20,7 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.progress import Progress, silent
-from ..core.threads import one_blas_thread
+from ..core.threads import cores, one_blas_thread
 
 Result = TypeVar("Result")
 
@@ -37,7 +36,7 @@ class Source(Protocol):
 def workers(scheduler: str | None = None) -> Iterator[tuple[Executor, int]]:
     """An executor and its number of threads: local ones, or those of the Dask `scheduler`."""
     if scheduler is None:
-        threads = min(os.cpu_count() or 1, 4)
+        threads = min(cores(), 4)
         with ThreadPoolExecutor(threads) as pool, one_blas_thread():
             yield pool, threads
         return
