@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .answers import STATUSES
 from ..core.display import listed
+from ..core.labels import STATUSES
 
 # %% ../../nbs/app/summary.ipynb #e6316f3c
 def summary(

@@ -19,7 +19,7 @@ from ..core.cells import TableOptions
 from ..core.display import preview
 from ..core.errors import InputError, require_whole, unknown
 from ..core.hypergraph import Hypergraph
-from ..core.labels import Names, encode_labels, locate, require_unique
+from ..core.labels import STATUSES, Names, encode_labels, locate, require_unique
 from ..core.progress import Progress, progress_bar
 from ..core.sampling import row_keys
 from ..core.tables import Encoding, encode_table
@@ -132,11 +132,7 @@ class Classification:
 
     def __repr__(self) -> str:
         counts = self.table["status"].value_counts()
-        parts = ", ".join(
-            f"{counts[name]:,} {name}"
-            for name in ("given", "inferred", "undetermined")
-            if name in counts
-        )
+        parts = ", ".join(f"{counts[name]:,} {name}" for name in STATUSES if name in counts)
         low, high = self.accuracy_range
         estimate = f"{self.estimated_accuracy:.1%} ({low:.1%} to {high:.1%})"
         return f"<Classification: {parts}; estimated accuracy {estimate}>"

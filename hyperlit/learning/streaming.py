@@ -15,13 +15,13 @@ import pandas as pd
 
 from ..core.cells import TableOptions
 from ..core.errors import InputError
-from ..core.labels import as_names, locate
+from ..core.labels import MAX_CLASSES, as_names, locate
 from ..core.progress import Progress, silent
 from ..core.tables import Encoding, TableSummary, summarise
 from . import digest
 from .digest import Digest
 from .meetings import Meetings
-from .model import MAX_CLASSES, check_request
+from .model import check_request
 from .passes import Partitions, Source
 from .rows import TableModel, fit_table
 
