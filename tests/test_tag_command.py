@@ -78,7 +78,9 @@ def test_it_reads_standard_input_and_reports_on_standard_error():
     done = subprocess.run(command, input=WIDE, capture_output=True, text=True, check=True)
     assert done.stdout.startswith("item,rank,tag,score\n")
     assert (
-        "items: 5" in done.stderr and "4: null\n" in done.stderr and "via user 'bob'" in done.stderr
+        "items: 5" in done.stderr
+        and "4: null\n" in done.stderr
+        and "close user: user 'bob'" in done.stderr
     )
 
 

@@ -63,11 +63,12 @@ def summary(relations: Relations, merged: list[str], found: pd.DataFrame) -> Ite
 
 
 def explanation(model: TagRecommender, item: Hashable) -> Iterator[str]:
-    """The three main reasons for each of the item's first three tags."""
+    """The three main routes for each of the item's first three tags."""
     for tag in model.recommend([item], 3)["tag"]:
         yield f"{item}: {tag}"
-        for route, via, share, edges in model.explain(item, tag).head(3).to_numpy():
-            yield f"  {share:4.0%}  {route}, via {via} (taggings: {len(edges):,})"
+        routes = model.explain(item, tag).groupby("route")
+        for route, share in routes["share"].sum().nlargest(3).items():
+            yield f"  {share:4.0%}  {route}: {listed(routes.get_group(route)['via'].tolist(), 3)}"
 
 # %% ../../nbs/app/tag.ipynb #10e4ea6e
 def run(args: Namespace) -> None:

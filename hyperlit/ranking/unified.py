@@ -36,7 +36,10 @@ class Rows:
     def described(self, relations: Relations) -> str:
         """The first row in words."""
         parts = zip(self.kinds, self.names(relations)[0], strict=True)
-        return ", ".join(f"{kind} {name!r}" for kind, name in parts if name is not None) or "anyone"
+        return (
+            " with ".join(f"{kind} {name!r}" for kind, name in parts if name is not None)
+            or "anyone"
+        )
 
 
 def edge_rows(relations: Relations, neighbours: int = 5) -> dict[str, Rows]:
