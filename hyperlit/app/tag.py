@@ -8,7 +8,6 @@ __all__ = ['read_tables', 'chosen_items', 'summary', 'explanation', 'run']
 # %% ../../nbs/app/tag.ipynb #ca0add0c
 from argparse import Namespace
 from collections.abc import Hashable, Iterator
-from pathlib import Path
 
 import pandas as pd
 
@@ -16,6 +15,7 @@ from .cli import form_of, say
 from .tagfiles import OPTIONS, SIDE_ROLES, main_tables, respell, side_table
 from ..core.display import listed
 from ..core.errors import InputError
+from ..io.files import is_among
 from ..io.layout import Form
 from ..io.writer import table_writer
 from ..learning.recommend import TagRecommender
@@ -74,9 +74,7 @@ def explanation(model: TagRecommender, item: Hashable) -> Iterator[str]:
 def run(args: Namespace) -> None:
     """Run `hyperlit tag`."""
     inputs = [getattr(args, name) for name in ("input", *SIDE_ROLES)]
-    if args.output and Path(args.output).resolve() in {
-        Path(path).resolve() for path in inputs if path
-    }:
+    if args.output and is_among(args.output, inputs):
         raise InputError(f"writing over {args.output} would lose its data; choose another name")
     with table_writer(args.output) as write:
         tables, merged = read_tables(args)
