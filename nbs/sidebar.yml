@@ -119,6 +119,7 @@ website:
           - experiments/classifier_speed.ipynb
           - experiments/tagging_speed.ipynb
           - experiments/large_tables.ipynb
+          - experiments/sampling_cost.ipynb
           - experiments/files.ipynb
       - section: Data and protocols
         contents:
