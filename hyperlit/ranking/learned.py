@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.progress import Progress, silent
+from ..core.threads import one_blas_thread
 from .evidence import SHORTLIST, Walker
 from .mixture import fit_mixture, rehearse
 from .relations import Relations
@@ -22,6 +23,7 @@ class LearnedTagger:
 
     block = 1024
 
+    @one_blas_thread()
     def __init__(self, relations: Relations, seed: int, progress: Progress = silent) -> None:
         random = np.random.default_rng(seed)
         rounds = rehearse(relations, random, lambda done: progress(0.7 * done))
@@ -30,6 +32,7 @@ class LearnedTagger:
         layout = self.walker.evidence(np.array([0]))
         self.mixture = fit_mixture(rounds, len(layout.walks), layout.inputs.shape[2], random)
 
+    @one_blas_thread()
     def top(self, items: Ints, count: int) -> tuple[Ints, Floats]:
         """The best new tags for one block of `items`, and their shares."""
         evidence = self.walker.evidence(items, max(count, SHORTLIST))

@@ -23,6 +23,7 @@ from ..core.errors import ConvergenceWarning, InputError, unknown
 from ..core.hypergraph import Hypergraph
 from ..core.labels import Names, node_vector
 from ..core.progress import Progress, progress_bar, silent
+from ..core.threads import one_blas_thread
 from .laplacian import Laplacian, reciprocal, spread
 from .rank import query_vector, undirected_pins
 from .simplex import armijo_step, project_simplex
@@ -98,6 +99,7 @@ class Descent:
     converged: bool
 
 
+@one_blas_thread()
 def alternate(
     pins: Incidence, query: Floats, weights: Floats, settings: Settings, progress: Progress = silent
 ) -> Descent:
