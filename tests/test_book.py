@@ -6,18 +6,13 @@ import re
 from operator import attrgetter
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).parent.parent
 NBS = ROOT / "nbs"
 PAGES = {
     path: json.loads(path.read_text("utf-8"))["cells"]
     for path in NBS.rglob("*.ipynb")
     if ".ipynb_checkpoints" not in path.parts
 }
-
-
-LISTED = [
-    NBS / name for name in re.findall(r"\S+\.ipynb", (NBS / "sidebar.yml").read_text("utf-8"))
-]
 
 
 def prose(path):
@@ -30,7 +25,8 @@ def links(markdown):
 
 
 def test_the_sidebar_lists_each_notebook_once():
-    assert set(PAGES) <= set(LISTED) and len(set(LISTED)) == len(LISTED)
+    listed = re.findall(r"\S+\.ipynb", (NBS / "sidebar.yml").read_text("utf-8"))
+    assert sorted(listed) == sorted(path.relative_to(NBS).as_posix() for path in PAGES)
 
 
 def test_a_first_cell_holds_only_the_title_and_summary():
@@ -40,9 +36,9 @@ def test_a_first_cell_holds_only_the_title_and_summary():
     ] == []
 
 
-def test_links_lead_to_pages_of_the_book():
+def test_links_between_notebooks_resolve():
     found = [path.parent / link for path in PAGES for link in links(prose(path))]
-    assert found and [target for target in found if target.resolve() not in LISTED] == []
+    assert found and [target for target in found if not target.exists()] == []
 
 
 def test_the_readme_has_the_links_and_the_output_of_the_index():

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from hyperlit.core.kernels import NOTICE
+
 ROOT = Path(__file__).parent.parent
 DEMO = """
 import sys
@@ -22,7 +24,7 @@ sys.exit(main(["demo"]))
 def call(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stderr
-    return done.stdout
+    return done
 
 
 @pytest.fixture
@@ -56,11 +58,36 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
-def test_an_installed_copy_runs_the_demo(package, source, tmp_path):
-    target = tmp_path / "installed"
-    call(sys.executable, "-m", "pip", "install", "--no-deps", "--target", target, package(source))
+def install(package, target):
+    call(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-compile",
+        "--target",
+        target,
+        package,
+    )
     assert (target / "bin" / "hyperlit").exists()
-    environment = os.environ | {"PYTHONPATH": str(target)}
-    printed = call(sys.executable, "-c", DEMO, target, cwd=tmp_path, env=environment)
-    assert "score_lower" in printed
+
+
+def demo(target, **variables):
+    environment = os.environ | {"PYTHONPATH": str(target)} | variables
+    done = call(sys.executable, "-c", DEMO, target, cwd=target.parent, env=environment)
+    assert "score_lower" in done.stdout
+    return done.stderr
+
+
+def test_a_wheel_runs_the_demo_and_compiles_only_once(source, tmp_path):
+    install(wheel(source), target := tmp_path / "installed")
+    assert [demo(target).count(NOTICE) for _ in range(2)] == [1, 0]
+
+
+def test_a_git_url_runs_the_demo_with_nowhere_to_write(source, tmp_path):
+    install(git_url(source), target := tmp_path / "installed")
+    for module in target.rglob("__init__.py"):
+        (module.parent / "__pycache__").touch()  # a file in the way stops even the superuser
+    blocked = str(target / "hyperlit" / "__pycache__")
+    assert NOTICE in demo(target, HOME=blocked, XDG_CACHE_HOME=blocked, NUMBA_CACHE_DIR=blocked)

@@ -12,6 +12,7 @@ import pytest
 
 import hyperlit as hl
 from hyperlit.app.cli import main
+from hyperlit.core.kernels import NOTICE
 
 COMMAND = [sys.executable, "-m", "hyperlit"]
 ADDED = [
@@ -178,7 +179,7 @@ def test_zipped_standard_input_and_a_closed_pipe():
         process.stdin.close()
         assert b"class_predicted" in process.stdout.readline()
         process.stdout.close()
-        assert process.stderr.read() == b"" and process.wait() == 141
+        assert process.stderr.read().decode().strip() in ("", NOTICE) and process.wait() == 141
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's cap on address space")
@@ -190,6 +191,7 @@ def test_limits_are_refusals_under_a_cap_of_two_gigabytes(folder):
     script = """
 import resource
 resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+from hyperlit.core.kernels import NOTICE
 from hyperlit.app.cli import main
 for name in ["huge.hgr", "long.hgr", "deep.json"]:
     assert main(["label", name, "--labels", "table.csv"]) == 1
