@@ -2,8 +2,11 @@
 
 import os
 import random
+import signal
 
 import pytest
+
+os.environ["TQDM_DISABLE"] = "1"  # or a slow machine would draw bars into what the tests read
 
 SHRAPNEL = [
     *(bytes([b]) for b in b"\0\xff\n\r\"',;\t -.%#09e[]{}:"),
@@ -13,6 +16,14 @@ SHRAPNEL = [
     b"\\ud800",
     b"",
 ]
+
+
+@pytest.fixture(autouse=True)
+def foreground():
+    """Ctrl-C raises KeyboardInterrupt, though a shell starts background jobs with it ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture
