@@ -87,7 +87,7 @@ def _hand_on(graph: Graph, star: Star, count: int, pivot: float, draw: float) ->
 def _factor(graph: Graph) -> Factor:
     """The points in order; for each its neighbours (from `starts`), their shares, and 1/total."""
     _, _, targets, _, leaks, degrees = graph
-    size, room = len(leaks), 2 * len(targets)
+    size, room = len(leaks), 4 * len(targets)  # ample, as unused pages cost nothing
     order, starts, pivots = np.empty(size, np.uint32), np.zeros(size, np.uint32), np.empty(size)
     neighbours, shares = np.empty(room, np.uint32), np.empty(room)
     links, weights, heavier = np.empty(size, np.uint32), np.empty(size), np.empty(size)
