@@ -16,6 +16,7 @@ from numpy.testing import assert_allclose
 
 import hyperlit as hl
 from hyperlit.experiments.protocol import FULL
+from hyperlit.experiments.shapes import windows
 from hyperlit.intervals.certificate import Run
 from hyperlit.intervals.exact import exact, exact_intervals
 from hyperlit.intervals.solve import problem_of
@@ -29,11 +30,8 @@ def ends(solution):
 
 def grid(side):
     """An image with an edge for each 2 × 2 patch, and a few labels."""
-    pixels = np.arange(side * side).reshape(side, side)
-    patches = np.lib.stride_tricks.sliding_window_view(pixels, (2, 2)).reshape(-1, 4)
     labelled = np.random.default_rng(0).choice(side * side, 10, replace=False)
-    H = hl.Hypergraph(patches.tolist(), nodes=range(side * side))
-    return H, {int(node): (-1) ** at for at, node in enumerate(labelled)}
+    return windows((side, side)), {int(node): (-1) ** at for at, node in enumerate(labelled)}
 
 
 @pytest.mark.parametrize("seeds", BATCHES)

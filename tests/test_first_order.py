@@ -11,6 +11,7 @@ from scipy import sparse
 import hyperlit as hl
 from hyperlit.core.arrays import as_incidence
 from hyperlit.experiments.peers import lift, solve_clarabel
+from hyperlit.experiments.shapes import windows
 from hyperlit.intervals.hein import hein_path, hein_scores
 from hyperlit.intervals.potential import Problem, essential, soften
 from hyperlit.intervals.solve import problem_of
@@ -39,7 +40,7 @@ def optimum(problem):
 
 
 def long_path(size=5001):
-    return hl.Hypergraph([[node, node + 1] for node in range(size - 1)]), {0: 1, size - 1: -1}
+    return windows((size,)), {0: 1, size - 1: -1}
 
 
 @pytest.mark.parametrize("seed", range(20))
