@@ -141,9 +141,11 @@ def exact_intervals(
     weights: Floats,
     labelings: Sequence[Floats],
     progress: Progress = silent,
+    skeleton: Skeleton | None = None,
 ) -> list[Intervals]:
     """The intervals for each of many label vectors (+1, -1, 0) on one hypergraph."""
-    skeleton, done, stopped = skeleton_of(tails, heads), np.zeros(len(labelings)), Event()
+    skeleton = skeleton or skeleton_of(tails, heads)
+    done, stopped = np.zeros(len(labelings)), Event()
 
     def solve_one(at: int) -> Intervals:
         def note(share: float) -> None:

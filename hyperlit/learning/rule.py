@@ -17,6 +17,7 @@ from ..core.arrays import Floats, Incidence, Ints, as_incidence
 from ..core.progress import Progress, silent
 from ..intervals.confidence import node_limits
 from ..intervals.exact import exact_intervals
+from ..intervals.reduction import skeleton_of
 from .task import Nodes, Opinion, Task
 
 # %% ../../nbs/learning/rule.ipynb #a5ab5cdc
@@ -61,6 +62,7 @@ def solve_limits(
     """The limits that follow from each of the `subsets` of the labels."""
     mirrored = task.targets.shape[1] == 2 and heads is tails
     classes = 1 if mirrored else task.targets.shape[1]
+    skeleton = skeleton_of(tails, heads)
 
     def advance(finished: int, part: float) -> None:
         progress((finished + part) / len(subsets))
@@ -69,7 +71,7 @@ def solve_limits(
         signs = np.zeros((classes, tails.shape[0]))
         signs[:, subset] = 2 * task.targets[subset, :classes].T - 1
         solved = exact_intervals(
-            tails, heads, task.weights, list(signs), partial(advance, finished)
+            tails, heads, task.weights, list(signs), partial(advance, finished), skeleton
         )
         rows = [(one.spans, one.floors, one.ceilings) for one in solved]
         if mirrored:
