@@ -125,7 +125,7 @@ website:
         contents:
           - experiments/protocol.ipynb
           - experiments/tasks.ipynb
-          - experiments/peers.ipynb
+          - experiments/solver_baselines.ipynb
           - experiments/shapes.ipynb
           - experiments/rivals.ipynb
           - experiments/tag_protocol.ipynb

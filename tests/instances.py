@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import linprog
 
 import hyperlit as hl
-from hyperlit.experiments.peers import lift, solve_clarabel, solve_piqp
+from hyperlit.experiments.solver_baselines import lift, solve_clarabel, solve_piqp
 from hyperlit.intervals.solve import problem_of
 
 

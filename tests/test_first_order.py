@@ -10,8 +10,8 @@ from scipy import sparse
 
 import hyperlit as hl
 from hyperlit.core.arrays import as_incidence
-from hyperlit.experiments.peers import lift, solve_clarabel
 from hyperlit.experiments.shapes import windows
+from hyperlit.experiments.solver_baselines import lift, solve_clarabel
 from hyperlit.intervals.hein import hein_path, hein_scores
 from hyperlit.intervals.potential import Problem, essential, soften
 from hyperlit.intervals.solve import problem_of
