@@ -175,6 +175,7 @@ website:
       - section: Groundwork
         contents:
           - core/arrays.ipynb
+          - core/numerics.ipynb
           - core/errors.ipynb
           - core/kernels.ipynb
           - core/threads.ipynb

@@ -16,8 +16,9 @@ from scipy import sparse
 from ..core.arrays import Floats, Incidence, Ints
 from ..core.errors import InputError
 from ..core.labels import Names, locate, require_unique
-from .geometry import Points, Rows, Scale, is_sparse, squared_norms
-from ..ranking.laplacian import Laplacian, reciprocal, spread
+from ..core.numerics import reciprocal, squared_norms, unit_rows
+from .geometry import Points, Rows, Scale, is_sparse
+from ..ranking.laplacian import Laplacian, spread
 
 # %% ../../nbs/learning/features.ipynb #d90d7f7d
 def _matrix(nodes: Names, features: Any) -> Points:
@@ -51,17 +52,13 @@ def _narrowed(matrix: Points, width: int) -> Floats:
     return np.asarray(matrix @ basis)
 
 # %% ../../nbs/learning/features.ipynb #1915b006
-def _unit_rows(points: Points) -> Points:
-    return sparse.diags_array(np.sqrt(reciprocal(squared_norms(points)))) @ points
-
-
 def _topics(counts: Rows) -> Floats:
     counts.data = np.nan_to_num(np.arcsinh(counts.data))
     rarity = np.sqrt(np.log1p(counts.shape[0] / (1 + abs(counts).sign().sum(axis=0))))
-    rows = _narrowed(_unit_rows(counts @ sparse.diags_array(rarity)), MAX_WIDTH)
+    rows = _narrowed(unit_rows(counts @ sparse.diags_array(rarity)), MAX_WIDTH)
     rows = (rows - rows.mean(axis=0)) * rows.any(axis=1, keepdims=True)
     variances, directions = np.linalg.eigh(rows.T @ rows)
-    return np.asarray(_unit_rows(rows @ (directions * variances.clip(0) ** 0.25)))
+    return np.asarray(unit_rows(rows @ (directions * variances.clip(0) ** 0.25)))
 
 # %% ../../nbs/learning/features.ipynb #7f1c93f9
 def read_features(nodes: Names, features: Any) -> Floats:
@@ -99,4 +96,4 @@ class Smoothing:
         features = np.nan_to_num(features)
         scale = np.sqrt(reciprocal(np.asarray(incidence @ self.weights)))[:, None]
         smoothed = (1 - ALPHA) * features + ALPHA * scale * (incidence @ self.flows)
-        return np.hstack([features / 2, _unit_rows(smoothed) * self.length])
+        return np.hstack([features / 2, unit_rows(smoothed) * self.length])

@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 
 from ..core.arrays import Floats, Ints
-from .geometry import Points, Rows, blocks, is_sparse
+from ..core.numerics import batches, reciprocal
+from .geometry import Points, Rows, is_sparse
 from .task import Nodes, Opinion, Task
-from ..ranking.laplacian import reciprocal
 
 # %% ../../nbs/learning/forest.ipynb #79ed2d4e
 TRIES = 32
@@ -91,7 +91,7 @@ class Forest:
 
     def __call__(self, nodes: Nodes) -> Floats:
         points = _dense(nodes.points, self.used)
-        leaves = np.vstack([self.leaves(points[block]) for block in blocks(len(points), 500)])
+        leaves = np.vstack([self.leaves(points[batch]) for batch in batches(len(points), 500)])
         return self.scores(leaves, np.ones(leaves.shape))
 
 # %% ../../nbs/learning/forest.ipynb #4342a615

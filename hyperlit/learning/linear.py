@@ -12,9 +12,9 @@ from functools import partial
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from .descent import minimise
-from .geometry import is_sparse, squared_norms
-from .mixture import softmax
+from ..core.numerics import softmax, squared_norms
+from .descent import lbfgs
+from .geometry import is_sparse
 from .task import Nodes, Opinion, Task, cross_validated
 
 # %% ../../nbs/learning/linear.ipynb #30d7b2be
@@ -51,7 +51,7 @@ def _fit(task: Task, train: Ints) -> Linear:
         return misfit + vector @ vector / 2, gradient + vector
 
     start = np.zeros((len(mean) + 1) * targets.shape[1])
-    slopes[used], offsets = unpack(minimise(loss, start))
+    slopes[used], offsets = unpack(lbfgs(loss, start))
     return Linear(slopes, offsets)
 
 

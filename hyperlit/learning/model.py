@@ -16,10 +16,11 @@ from scipy.sparse.csgraph import connected_components
 from ..core.arrays import Bools, Floats, Incidence, Ints
 from ..core.errors import InputError, require_whole, unknown
 from ..core.labels import MAX_CLASSES, STATUSES, Names
+from ..core.numerics import batches
 from ..core.progress import Progress, silent
 from ..core.threads import one_blas_thread
 from .features import Smoothing
-from .geometry import Geometry, blocks
+from .geometry import Geometry
 from .mixture import Mixture, choose, informative
 from .panel import ask_experts, asks_rule
 from .reliability import estimate_accuracy
@@ -68,9 +69,9 @@ class Model:
             probabilities = self.mixture(nodes)
         else:
             probabilities = np.empty((len(nodes), len(self.classes)), order="F")
-            for block in blocks(len(nodes), 8192):
-                probabilities[block] = self.mixture(nodes[block])
-                progress(min(block.stop / len(nodes), 1))
+            for batch in batches(len(nodes), 8192):
+                probabilities[batch] = self.mixture(nodes[batch])
+                progress(min(batch.stop / len(nodes), 1))
         probabilities[~self.determined(nodes)] = self.shares
         return probabilities
 

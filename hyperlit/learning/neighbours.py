@@ -12,17 +12,10 @@ import numpy as np
 from scipy import linalg, sparse
 
 from ..core.arrays import Floats
-from hyperlit.learning.geometry import (
-    Points,
-    Rows,
-    blocks,
-    inner_products,
-    is_sparse,
-    squared_norms,
-)
+from ..core.numerics import batches, reciprocal, squared_norms
+from .geometry import Points, Rows, inner_products, is_sparse
 from .ridge import ridge
 from .task import MAX_CHECKED, Nodes, Opinion, Task
-from ..ranking.laplacian import reciprocal
 
 # %% ../../nbs/learning/neighbours.ipynb #f44fc559
 NEAREST, MAX_ANCHORS = 6, 2000
@@ -34,13 +27,13 @@ def memberships(points: Points, anchors: Points) -> Rows:
     nearest = np.empty((size, min(NEAREST + 1, count)), np.int64)
     distances, tolls = np.empty(nearest.shape), squared_norms(anchors) + 1e-11 * np.arange(count)
     doubled = -2 * anchors
-    for block in blocks(size, 2000 if is_sparse(points) else 48):
-        apart = inner_products(points[block], doubled)
+    for batch in batches(size, 2000 if is_sparse(points) else 48):
+        apart = inner_products(points[batch], doubled)
         apart += tolls
         rows = np.arange(len(apart))
         for rank in range(nearest.shape[1]):
-            nearest[block, rank] = found = apart.argmin(axis=1)
-            distances[block, rank], apart[rows, found] = apart[rows, found], np.inf
+            nearest[batch, rank] = found = apart.argmin(axis=1)
+            distances[batch, rank], apart[rows, found] = apart[rows, found], np.inf
     distances += squared_norms(points)[:, None]
     shares = np.exp(-2 * distances / (distances[:, -1:] + 1e-6))[:, :NEAREST]
     shares /= shares.sum(axis=1, keepdims=True)

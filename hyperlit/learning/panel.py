@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats, Incidence
+from ..core.numerics import reciprocal
 from ..core.progress import Progress, silent
 from ..intervals.potential import edge_ends
 from .forest import forest
@@ -24,7 +25,6 @@ from .similarity import similarity
 from .spreading import spreading
 from .task import Nodes, Opinion, Task
 from .votes import votes
-from ..ranking.laplacian import reciprocal
 
 # %% ../../nbs/learning/panel.ipynb #f2a54e29
 def is_linked(incidence: Incidence) -> bool:

@@ -13,8 +13,9 @@ import numpy as np
 from scipy import linalg
 
 from ..core.arrays import Floats, Ints
-from .geometry import Points, blocks, is_sparse, squared_distances
-from .ridge import cholesky, inverse_of, ridge
+from ..core.numerics import batches, inverse_of
+from .geometry import Points, is_sparse, squared_distances
+from .ridge import cholesky, ridge
 from .task import MAX_CHECKED, Nodes, Opinion, Task
 from ..ranking.simplex import Step, armijo_step
 
@@ -118,9 +119,9 @@ class _Leaf:
     def __call__(self, points: Points) -> Floats:
         size = 2000 if is_sparse(points) else 100_000 // len(self.coefficients)
         distances = (
-            squared_distances(points[b], self.points) for b in blocks(points.shape[0], size)
+            squared_distances(points[b], self.points) for b in batches(points.shape[0], size)
         )
-        return np.vstack([matern(block) @ self.coefficients for block in distances]) + self.offsets
+        return np.vstack([matern(batch) @ self.coefficients for batch in distances]) + self.offsets
 
 
 @dataclass(frozen=True)

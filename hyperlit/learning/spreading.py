@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.arrays import Floats, Ints
+from ..core.numerics import reciprocal
 from .task import Nodes, Opinion, Task, cross_validated
-from ..ranking.laplacian import Laplacian, reciprocal, spread
+from ..ranking.laplacian import Laplacian, spread
 
 # %% ../../nbs/learning/spreading.ipynb #e40c324d
 @dataclass(frozen=True)

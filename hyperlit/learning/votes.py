@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from ..core.arrays import Floats, Ints
-from .mixture import softmax
+from ..core.numerics import softmax
 from .task import Nodes, Opinion, Task, cross_validated
 
 # %% ../../nbs/learning/votes.ipynb #94c449cf

@@ -9,7 +9,7 @@ __all__ = ['clique_potential']
 import numpy as np
 
 from ..core.arrays import Floats, Incidence, pin_edges
-from .laplacian import reciprocal
+from ..core.numerics import reciprocal
 
 # %% ../../nbs/ranking/cliques.ipynb #863b85b5
 def clique_potential(pins: Incidence, weights: Floats, values: Floats) -> float:

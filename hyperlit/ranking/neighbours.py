@@ -26,14 +26,14 @@ from hyperlit.ranking.products import (
     scaled,
     trimmed_product,
 )
-from .walks import Counts, Keys, Walk, unit_rows
+from .walks import Counts, Keys, Walk, by_rarity
 
 # %% ../../nbs/ranking/neighbours.ipynb #192569bd
 class ByKeys:
     """The `count` tagged items with the most similar rows of `blocks`, set side by side."""
 
     def __init__(self, counts: Counts, blocks: list[Matrix], count: int) -> None:
-        self.rows = unit_rows(matrix(sparse.hstack(blocks)), int(counts.tagged.sum()))
+        self.rows = by_rarity(matrix(sparse.hstack(blocks)), int(counts.tagged.sum()))
         holders = matrix(self.rows.T @ matrix(sparse.diags_array(counts.tagged.astype(float))))
         self.holders, self.count = trimmed_product(identity(holders.shape[0]), holders, 1000), count
 

@@ -15,7 +15,7 @@ from scipy import sparse
 
 from ..core.arrays import Ints, Positions
 from ..core.kernels import kernel
-from .laplacian import reciprocal
+from ..core.numerics import reciprocal
 
 # %% ../../nbs/ranking/products.ipynb #5ea4e10c
 Matrix: TypeAlias = "sparse.csr_array[np.float32]"

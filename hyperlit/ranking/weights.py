@@ -22,9 +22,10 @@ from ..core.display import preview
 from ..core.errors import ConvergenceWarning, InputError, unknown
 from ..core.hypergraph import Hypergraph
 from ..core.labels import Names, node_vector
+from ..core.numerics import reciprocal
 from ..core.progress import Progress, progress_bar, silent
 from ..core.threads import one_blas_thread
-from .laplacian import Laplacian, reciprocal, spread
+from .laplacian import Laplacian, spread
 from .rank import query_vector, undirected_pins
 from .simplex import armijo_step, project_simplex
 
