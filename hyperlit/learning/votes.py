@@ -25,7 +25,8 @@ class Votes:
     offsets: Floats
 
     def __call__(self, nodes: Nodes) -> Floats:
-        return np.log(softmax((nodes.incidence @ self.votes + self.offsets) / 2) + 3e-4) / 5
+        beliefs: Floats = softmax((nodes.incidence @ self.votes + self.offsets) / 2)
+        return np.log(beliefs + 3e-4) / 5
 
 # %% ../../nbs/learning/votes.ipynb #d84fdf9e
 ROUNDS = 8

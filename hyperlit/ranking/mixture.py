@@ -95,7 +95,7 @@ def rehearse(
 # %% ../../nbs/ranking/mixture.ipynb #4a272728
 def _shares(logits: Singles, present: Bools) -> Singles:
     """Shares that sum to 1 over the `present` entries of each row."""
-    return softmax(np.where(present, logits, np.float32(-1e30))) * present
+    return np.asarray(softmax(np.where(present, logits, np.float32(-1e30))) * present)
 
 
 @dataclass(frozen=True)
