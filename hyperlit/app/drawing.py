@@ -33,10 +33,10 @@ def _spread_out(steps: Floats) -> Floats:
     return np.asarray(points @ np.linalg.svd(points).Vh.T)
 
 # %% ../../nbs/app/drawing.ipynb #9aaaee83
-def layout(graph: Hypergraph) -> Floats:
+def layout(H: Hypergraph) -> Floats:
     """A point in the plane for each node, and then one for each edge."""
-    count = len(graph.nodes)
-    links = np.pad((graph.tails + graph.heads).toarray(), [(0, len(graph.edges)), (count, 0)])
+    count = len(H.nodes)
+    links = np.pad((H.tails + H.heads).toarray(), [(0, len(H.edges)), (count, 0)])
     steps, points = shortest_path(links > 0, directed=False), np.zeros((len(links), 2))
     _, parts = connected_components(links)
     left = top = bottom = 0.0
@@ -50,14 +50,14 @@ def layout(graph: Hypergraph) -> Floats:
     return np.asarray(points * [1, -1])
 
 # %% ../../nbs/app/drawing.ipynb #8fcbaffa
-def _draw_edges(ax: Axes, graph: Hypergraph, nodes: Floats, edges: Floats) -> None:
-    tails, heads = graph.tails.toarray() > 0, graph.heads.toarray() > 0
+def _draw_edges(ax: Axes, H: Hypergraph, nodes: Floats, edges: Floats) -> None:
+    tails, heads = H.tails.toarray() > 0, H.heads.toarray() > 0
     for node, edge in np.argwhere(tails | heads):
         arrow = "<|" * int(tails[node, edge]) + "-" + "|>" * int(heads[node, edge])
-        style = {"arrowstyle": arrow if graph.is_directed else "-", "shrinkA": 4, "shrinkB": 11}
+        style = {"arrowstyle": arrow if H.is_directed else "-", "shrinkA": 4, "shrinkB": 11}
         ax.annotate("", nodes[node], edges[edge], arrowprops=style | {"color": GREY}, zorder=1)
     ax.scatter(edges[:, 0], edges[:, 1], 30, GREY, marker="s")
-    for point, name in zip(edges, graph.edges, strict=True):
+    for point, name in zip(edges, H.edges, strict=True):
         if isinstance(name, str):
             _write(ax, point, literal(name, 24), 9, GREY)
 
@@ -72,22 +72,22 @@ MAX_DRAWN = 150
 
 
 def plot_hypergraph(
-    graph: Hypergraph, solution: Solution | None = None, ax: Axes | None = None
+    H: Hypergraph, solution: Solution | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Draw a small `graph`, and the interval of each node in a `solution` from `solve`."""
-    count = len(graph.nodes)
-    if (size := count + len(graph.edges)) > MAX_DRAWN:
+    """Draw a small `H`, and the interval of each node in a `solution` from `solve`."""
+    count = len(H.nodes)
+    if (size := count + len(H.edges)) > MAX_DRAWN:
         raise InputError(f"a drawing holds {MAX_DRAWN} nodes and edges, not {size:,}")
     if solution is not None and not (
-        isinstance(solution, Solution) and solution.lower.index.equals(graph.nodes)
+        isinstance(solution, Solution) and solution.lower.index.equals(H.nodes)
     ):
         raise InputError("the solution must be what `solve` returned for this hypergraph")
-    points = layout(graph)
+    points = layout(H)
     width, height = np.abs(points).max(axis=0, initial=0)
     ax = axes(ax, min(1.2 + 0.8 * width, 12), min(1 + 0.75 * height, 12))
-    _draw_edges(ax, graph, points[:count], points[count:])
+    _draw_edges(ax, H, points[:count], points[count:])
     ends = np.zeros((count, 2)) if solution is None else np.c_[solution.lower, solution.upper]
-    for point, name, (lower, upper) in zip(points[:count], graph.nodes, ends, strict=True):
+    for point, name, (lower, upper) in zip(points[:count], H.nodes, ends, strict=True):
         left, right = (colormaps["RdBu"](0.5 + 0.4 * end) for end in (lower, upper))
         disc = MarkerStyle("o", fillstyle="left")
         ax.plot(*point, marker=disc, markersize=18, mfc=left, mfcalt=right, mec="black", mew=0.6)

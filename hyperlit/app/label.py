@@ -21,7 +21,7 @@ from .large import is_streamed, label_in_chunks
 from .nodelabels import find_nodes, read_labels
 from .summary import summary
 from ..core.cells import TableOptions
-from ..core.display import listed
+from ..core.display import first_few
 from ..core.errors import InputError
 from ..io.files import atomic, is_among, suffix_of
 from ..io.reader import TableFile, open_table
@@ -51,12 +51,12 @@ def _remarks(
     )
     if "label_next" in answers:
         best = answers["label_next"].dropna().sort_values().index
-        yield f"Label next: {listed(best, 20) or 'none'}"
+        yield f"Label next: {first_few(best, 20) or 'none'}"
     if "doubtful" in answers:
         doubts = [
             f"{row} (likelier {other})" for row, other in answers["doubtful"].dropna().items()
         ]
-        yield f"Doubtful labels: {listed(doubts) or 'none'}"
+        yield f"Doubtful labels: {first_few(doubts) or 'none'}"
 
 
 def _reasons(result: Classification, explained: Sequence[Hashable]) -> Iterator[str]:
@@ -86,10 +86,10 @@ def _reading_notes(table: TableFile, target: str) -> Iterator[str]:
     if table.form.header is False:
         yield "No header: the columns are called 1, 2, 3, ..."
     if table.marks:
-        yield f"Taken as unlabelled: {listed(table.marks)} (change with --missing)"
+        yield f"Taken as unlabelled: {first_few(table.marks)} (change with --missing)"
     spellings = table.values.classes[target].items()
     if merged := [f"{cell} = {name}" for cell, name in spellings if cell != name]:
-        yield f"Taken as one class: {listed(merged)} (see --match-case)"
+        yield f"Taken as one class: {first_few(merged)} (see --match-case)"
 
 
 def label_table(args: Namespace, write: Write, report: Report) -> list[str]:
@@ -123,13 +123,13 @@ def label_hypergraph(args: Namespace, write: Write, report: Report) -> list[str]
         raise InputError("column options are for a table, and --labels is for a hypergraph")
     if args.chunk_rows or args.scheduler:
         raise InputError("--chunk-rows and --scheduler are for a table; a hypergraph is held whole")
-    graph = read(
+    H = read(
         args.input, args.format, node=args.node or "node", edge=args.edge, encoding=args.encoding
     )
-    given = read_labels(args.labels, graph.nodes, form_of(args), args.node, args.target)
-    explained = graph.nodes[find_nodes(graph.nodes, args.explain)].tolist() if args.explain else []
+    given = read_labels(args.labels, H.nodes, form_of(args), args.node, args.target)
+    explained = H.nodes[find_nodes(H.nodes, args.explain)].tolist() if args.explain else []
     target = given.columns[1]
-    result = classify(graph, given[target], method=args.method, seed=args.seed)
+    result = classify(H, given[target], method=args.method, seed=args.seed)
     answers = _answers(result, args)
     lines = list(_remarks(result, answers, []))
     report(result, lines, explained, None)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.display import listed
+from ..core.display import first_few
 from ..core.labels import STATUSES
 
 # %% ../../nbs/app/summary.ipynb #e6316f3c
@@ -26,14 +26,14 @@ def summary(
     """A few lines on a result: its rows by status, its classes, and its `columns` report."""
     counts = [f"{statuses[status]:,} {status}" for status in STATUSES if statuses.get(status)]
     yield f"Labels: {', '.join(counts)}"
-    yield f"Classes: {listed(classes, 12)}"
+    yield f"Classes: {first_few(classes, 12)}"
     group: Any
     for treatment, group in columns.groupby("treatment", sort=False):
         names = [
             f"{name} ({remark})" if remark else name for name, remark in group["remark"].items()
         ]
         title = "Not used" if treatment == "ignored" else f"Used as {treatment}"
-        yield f"{title}: {listed(names, 6)}"
+        yield f"{title}: {first_few(names, 6)}"
     if statuses.get("inferred") and np.isfinite(accuracy):
         low, high = accuracy_range
         yield f"Estimated accuracy of the inferred labels: {accuracy:.1%} ({low:.1%} to {high:.1%})"

@@ -13,7 +13,7 @@ import pandas as pd
 
 from .cli import form_of, say
 from .tagfiles import OPTIONS, SIDE_ROLES, main_tables, respell, side_table
-from ..core.display import listed
+from ..core.display import first_few
 from ..core.errors import InputError
 from ..io.files import is_among
 from ..io.layout import Form
@@ -58,7 +58,7 @@ def summary(relations: Relations, merged: list[str], found: pd.DataFrame) -> Ite
     counts["items with features"] = int(pd.notna(relations.features[:, 0]).sum())
     yield "Read " + ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count)
     if merged:
-        yield f"Taken as one name: {listed(merged)} (see --match-case)"
+        yield f"Taken as one name: {first_few(merged)} (see --match-case)"
     yield f"Recommended tags: {len(found):,}, for items: {found['item'].nunique():,}"
 
 
@@ -68,7 +68,8 @@ def explanation(model: TagRecommender, item: Hashable) -> Iterator[str]:
         yield f"{item}: {tag}"
         routes = model.explain(item, tag).groupby("route")
         for route, share in routes["share"].sum().nlargest(3).items():
-            yield f"  {share:4.0%}  {route}: {listed(routes.get_group(route)['via'].tolist(), 3)}"
+            via = routes.get_group(route)["via"].tolist()
+            yield f"  {share:4.0%}  {route}: {first_few(via, 3)}"
 
 # %% ../../nbs/app/tag.ipynb #10e4ea6e
 def run(args: Namespace) -> None:

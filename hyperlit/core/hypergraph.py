@@ -15,7 +15,7 @@ import pandas as pd
 
 from .arrays import Floats, Incidence, as_incidence, incidence_of, read_only
 from .cells import TableOptions
-from .display import SHOWN, listed, preview
+from .display import SHOWN, first_few, preview
 from .errors import InputError
 from .labels import Names, as_names, locate, node_vector, require_unique
 from .tables import encode_table
@@ -133,10 +133,10 @@ class Hypergraph:
         nodes = _checked_names(nodes, tails.shape[0], "node")
         edges = _checked_names(edges, tails.shape[1], "edge")
         weights = _checked_weights(weights, edges)
-        graph = cls.__new__(cls)
-        vars(graph).update(nodes=nodes, edges=edges, weights=weights)
-        vars(graph).update(tails=tails, heads=heads, attrs=dict(attrs or {}))
-        return graph
+        H = cls.__new__(cls)
+        vars(H).update(nodes=nodes, edges=edges, weights=weights)
+        vars(H).update(tails=tails, heads=heads, attrs=dict(attrs or {}))
+        return H
 
     @classmethod
     def directed(
@@ -182,9 +182,9 @@ class Hypergraph:
 
     def with_weights(self, weights: Any) -> Self:
         """A copy with other `weights`."""
-        graph = type(self).__new__(type(self))
-        vars(graph).update(vars(self), weights=_checked_weights(weights, self.edges))
-        return graph
+        H = type(self).__new__(type(self))
+        vars(H).update(vars(self), weights=_checked_weights(weights, self.edges))
+        return H
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a Hypergraph is immutable; with_weights gives a copy")
@@ -195,7 +195,7 @@ class Hypergraph:
 
     def _repr_html_(self) -> str:
         def members(pins: Incidence, edge: int) -> str:
-            return listed(self.nodes[pins.indices[pins.indptr[edge] : pins.indptr[edge + 1]]])
+            return first_few(self.nodes[pins.indices[pins.indptr[edge] : pins.indptr[edge + 1]]])
 
         first, sides = range(len(self.edges))[:SHOWN], {"tail": self.tails, "head": self.heads}
         sides = sides if self.is_directed else {"members": self.tails}
@@ -204,7 +204,7 @@ class Hypergraph:
         return preview(self, table, len(self.edges))
 
 # %% ../../nbs/core/hypergraph.ipynb #5aa029ac
-def require_hypergraph(graph: object) -> None:
+def require_hypergraph(H: object) -> None:
     """Refuse anything but a `Hypergraph`."""
-    if not isinstance(graph, Hypergraph):
-        raise InputError(f"expected a Hypergraph, not {type(graph).__name__}; see as_hypergraph")
+    if not isinstance(H, Hypergraph):
+        raise InputError(f"expected a Hypergraph, not {type(H).__name__}; see as_hypergraph")

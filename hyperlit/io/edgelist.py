@@ -78,9 +78,9 @@ def mention(format: str, losses: dict[str, object]) -> None:
         warnings.warn(f"{format} leaves out {' and '.join(lost)}", stacklevel=4)
 
 
-def has_edge_names(graph: Hypergraph) -> bool:
+def has_edge_names(H: Hypergraph) -> bool:
     """Whether the edges are called anything but 0, 1, 2, ..."""
-    return not graph.edges.equals(pd.RangeIndex(len(graph.edges)))
+    return not H.edges.equals(pd.RangeIndex(len(H.edges)))
 
 
 def spelled(names: Names) -> list[str] | None:
@@ -93,30 +93,28 @@ def spelled(names: Names) -> list[str] | None:
     return words if same else None
 
 
-def as_lines(graph: Hypergraph, words: pa.Array, separator: str) -> list[str]:
+def as_lines(H: Hypergraph, words: pa.Array, separator: str) -> list[str]:
     """A line for each edge, with the `words` of its nodes."""
-    edges = pa.LargeListArray.from_arrays(graph.tails.indptr, words.take(graph.tails.indices))
+    edges = pa.LargeListArray.from_arrays(H.tails.indptr, words.take(H.tails.indices))
     return list(pc.binary_join(edges, separator).to_pylist())
 
 # %% ../../nbs/io/edgelist.ipynb #e8417170
-def write_edge_list(graph: Hypergraph, path: PathLike) -> None:
-    """Write `graph` with one edge a line."""
-    words = spelled(graph.nodes)
+def write_edge_list(H: Hypergraph, path: PathLike) -> None:
+    """Write `H` with one edge a line."""
+    words = spelled(H.nodes)
     losses: dict[str, object] = {
-        "directions": graph.is_directed,
-        "weights": (graph.weights != 1).any(),
-        "isolated nodes": not graph.tails.sum(axis=1).all(),
-        "empty edges": not np.diff(graph.tails.indptr).all(),
+        "directions": H.is_directed,
+        "weights": (H.weights != 1).any(),
+        "isolated nodes": not H.tails.sum(axis=1).all(),
+        "empty edges": not np.diff(H.tails.indptr).all(),
         "these node names": words is None,
     }
     refuse("a list of edges", losses)
     separator = "\t" if "," in "".join(words or ()) else ","
-    text = "".join(f"{line}\n" for line in as_lines(graph, pa.array(words, pa.string()), separator))
+    text = "".join(f"{line}\n" for line in as_lines(H, pa.array(words, pa.string()), separator))
     back = _parse(text)
-    same = (
-        set(map(str, back.nodes.tolist())) == set(words or ()) and back.tails.nnz == graph.tails.nnz
-    )
+    same = set(map(str, back.nodes.tolist())) == set(words or ()) and back.tails.nnz == H.tails.nnz
     refuse("a list of edges", {"these node names": not same or set(text) & set("\r\0\ufeff")})
-    mention("a list of edges", {"edge names": has_edge_names(graph), "attributes": graph.attrs})
+    mention("a list of edges", {"edge names": has_edge_names(H), "attributes": H.attrs})
     with atomic(path) as stream:
         stream.write(text.encode())

@@ -51,11 +51,11 @@ def read(
     return {"hif": read_hif, "hmetis": read_hmetis, "edges": read_edge_list}[format](path, encoding)
 
 
-def write(graph: Hypergraph, path: PathLike, format: str | None = None) -> None:
+def write(H: Hypergraph, path: PathLike, format: str | None = None) -> None:
     """Write a hypergraph. If that fails or is refused, an existing file stays as it was."""
-    require_hypergraph(graph)
+    require_hypergraph(H)
     format = format_of(path, format)
     if format == "memberships":
-        write_memberships(graph, path)
+        write_memberships(H, path)
     else:
-        {"hif": write_hif, "hmetis": write_hmetis, "edges": write_edge_list}[format](graph, path)
+        {"hif": write_hif, "hmetis": write_hmetis, "edges": write_edge_list}[format](H, path)

@@ -48,13 +48,13 @@ def _plain(value: object) -> Any:
     raise TypeError(f"the attribute {value!r} has no form in JSON")
 
 
-def write_hif(graph: Hypergraph, path: PathLike) -> None:
-    """Write `graph` as HIF."""
-    for name in [*graph.nodes.tolist(), *graph.edges.tolist()]:
+def write_hif(H: Hypergraph, path: PathLike) -> None:
+    """Write `H` as HIF."""
+    for name in [*H.nodes.tolist(), *H.edges.tolist()]:
         if not isinstance(name, str | int | Integral) or isinstance(name, bool):
             raise InputError(f"HIF names are strings or integers, and {name!r} is neither")
     try:
-        text = msgspec.json.encode(to_records(graph), enc_hook=_plain)
+        text = msgspec.json.encode(to_records(H), enc_hook=_plain)
     except (TypeError, UnicodeError, RecursionError) as error:
         raise InputError(f"cannot write {path}: {error}") from None
     with atomic(path) as stream:

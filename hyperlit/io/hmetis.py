@@ -96,27 +96,25 @@ def read_hmetis(path: PathLike, encoding: str | None = None) -> Hypergraph:
     )
 
 # %% ../../nbs/io/hmetis.ipynb #a9792582
-def write_hmetis(graph: Hypergraph, path: PathLike) -> None:
-    """Write `graph`, whose nodes must be called 1 to n, in the hMETIS format."""
-    n, extras = len(graph.nodes), graph.attrs.get("nodes", {})
+def write_hmetis(H: Hypergraph, path: PathLike) -> None:
+    """Write `H`, whose nodes must be called 1 to n, in the hMETIS format."""
+    n, extras = len(H.nodes), H.attrs.get("nodes", {})
     losses: dict[str, object] = {
-        "directions": graph.is_directed,
-        "weights that are not whole numbers": (graph.weights % 1).any(),
-        f"node names other than 1 to {n}": not graph.nodes.isin(pd.RangeIndex(1, n + 1)).all(),
+        "directions": H.is_directed,
+        "weights that are not whole numbers": (H.weights % 1).any(),
+        f"node names other than 1 to {n}": not H.nodes.isin(pd.RangeIndex(1, n + 1)).all(),
     }
     refuse("hMETIS", losses)
     sizes = [extras.get(i, {}).get("weight", -1) for i in range(1, n + 1)] if extras else []
     sizes = sizes if all(size >= 0 and size % 1 == 0 for size in sizes) else []
-    only_sizes = (
-        sizes and set(graph.attrs) == {"nodes"} and all(len(e) == 1 for e in extras.values())
-    )
+    only_sizes = sizes and set(H.attrs) == {"nodes"} and all(len(e) == 1 for e in extras.values())
     mention(
         "hMETIS",
-        {"edge names": has_edge_names(graph), "attributes": graph.attrs and not only_sizes},
+        {"edge names": has_edge_names(H), "attributes": H.attrs and not only_sizes},
     )
-    lines = as_lines(graph, pa.array(np.asarray(graph.nodes, np.int64)).cast(pa.string()), " ")
-    if weighted := bool((graph.weights != 1).any()):
-        lines = [f"{w:.0f} {line}".strip() for w, line in zip(graph.weights, lines, strict=True)]
+    lines = as_lines(H, pa.array(np.asarray(H.nodes, np.int64)).cast(pa.string()), " ")
+    if weighted := bool((H.weights != 1).any()):
+        lines = [f"{w:.0f} {line}".strip() for w, line in zip(H.weights, lines, strict=True)]
     header = f"{len(lines)} {n} {10 * bool(sizes) + weighted or ''}".strip()
     with atomic(path) as stream:
         stream.write("\n".join([header, *lines, *(f"{size:.0f}" for size in sizes), ""]).encode())

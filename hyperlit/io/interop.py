@@ -45,11 +45,11 @@ def _from_xgi(other: Any) -> Document[Any]:
     )
 
 
-def to_xgi(graph: Hypergraph) -> Any:
-    """`graph` as an `xgi.Hypergraph` or `xgi.DiHypergraph`, with the edge attribute "weight"."""
-    xgi, document = import_module("xgi"), to_records(graph)
-    mention("XGI", {"the weights and attributes of incidences": graph.attrs.get("incidences")})
-    other = xgi.DiHypergraph() if graph.is_directed else xgi.Hypergraph()
+def to_xgi(H: Hypergraph) -> Any:
+    """`H` as an `xgi.Hypergraph` or `xgi.DiHypergraph`, with the edge attribute "weight"."""
+    xgi, document = import_module("xgi"), to_records(H)
+    mention("XGI", {"the weights and attributes of incidences": H.attrs.get("incidences")})
+    other = xgi.DiHypergraph() if H.is_directed else xgi.Hypergraph()
     for key, value in document.metadata.items():
         other[key] = value
     members: dict[Any, tuple[list[Any], list[Any]]] = {e.edge: ([], []) for e in document.edges}
@@ -58,7 +58,7 @@ def to_xgi(graph: Hypergraph) -> Any:
     for node in document.nodes:
         other.add_node(node.node)
     for edge, sides in members.items():
-        other.add_edge(sides if graph.is_directed else sides[0], idx=edge)
+        other.add_edge(sides if H.is_directed else sides[0], idx=edge)
     other.set_node_attributes({node.node: _flat(node) for node in document.nodes})
     other.set_edge_attributes({edge.edge: _flat(edge) for edge in document.edges})
     return other
@@ -89,14 +89,14 @@ def _from_hypernetx(other: Any) -> Document[Any]:
     )
 
 
-def to_hypernetx(graph: Hypergraph) -> Any:
-    """An undirected `graph` as a `hypernetx.Hypergraph`."""
-    if graph.is_directed:
+def to_hypernetx(H: Hypergraph) -> Any:
+    """An undirected `H` as a `hypernetx.Hypergraph`."""
+    if H.is_directed:
         raise InputError("HyperNetX cannot hold directions; use to_xgi or to_networkx")
-    hnx, document = import_module("hypernetx"), to_records(graph)
+    hnx, document = import_module("hypernetx"), to_records(H)
     losses: dict[str, object] = {
-        "isolated nodes": not graph.tails.sum(axis=1).all(),
-        "empty edges": not graph.tails.sum(axis=0).all(),
+        "isolated nodes": not H.tails.sum(axis=1).all(),
+        "empty edges": not H.tails.sum(axis=0).all(),
         "metadata": document.metadata,
     }
     mention("HyperNetX", losses)
@@ -155,14 +155,14 @@ def _from_bipartite(other: Any) -> Document[Any]:
     )
 
 
-def to_networkx(graph: Hypergraph) -> Any:
-    """`graph` as a bipartite graph, in which the edge `e` is the vertex `("edge", e)`."""
-    nx, document = import_module("networkx"), to_records(graph)
-    other = nx.DiGraph() if graph.is_directed else nx.Graph()
+def to_networkx(H: Hypergraph) -> Any:
+    """`H` as a bipartite graph, in which the edge `e` is the vertex `("edge", e)`."""
+    nx, document = import_module("networkx"), to_records(H)
+    other = nx.DiGraph() if H.is_directed else nx.Graph()
     other.graph.update(document.metadata)
     other.add_nodes_from((n.node, _flat(n) | {"bipartite": 0}) for n in document.nodes)
     other.add_nodes_from((("edge", e.edge), _flat(e) | {"bipartite": 1}) for e in document.edges)
-    if len(other) < len(graph.nodes) + len(graph.edges):
+    if len(other) < len(H.nodes) + len(H.edges):
         raise InputError("a node is called ('edge', e), which is the vertex of the edge e")
     for pin in document.incidences:
         ends = [pin.node, ("edge", pin.edge)][:: -1 if pin.direction == "head" else 1]
@@ -170,11 +170,11 @@ def to_networkx(graph: Hypergraph) -> Any:
     return other
 
 # %% ../../nbs/io/interop.ipynb #f6decd0d
-def to_hyperedge_index(graph: Hypergraph) -> Ints:
-    """The 2 × pins array of node and edge positions of an undirected `graph`."""
-    if graph.is_directed:
+def to_hyperedge_index(H: Hypergraph) -> Ints:
+    """The 2 × pins array of node and edge positions of an undirected `H`."""
+    if H.is_directed:
         raise InputError("a hyperedge_index cannot hold directions")
-    return np.array(graph.tails.tocoo().coords, dtype=np.int64)
+    return np.array(H.tails.tocoo().coords, dtype=np.int64)
 
 
 def from_hyperedge_index(

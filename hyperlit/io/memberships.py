@@ -76,24 +76,24 @@ def read_memberships(
 
 # %% ../../nbs/io/memberships.ipynb #ded0f262
 def write_memberships(
-    graph: Hypergraph, path: PathLike, node: str = "node", edge: str = "edge"
+    H: Hypergraph, path: PathLike, node: str = "node", edge: str = "edge"
 ) -> None:
-    """Write `graph` as a table with a row per membership."""
-    nodes, edges = spelled(graph.nodes), spelled(graph.edges)
+    """Write `H` as a table with a row per membership."""
+    nodes, edges = spelled(H.nodes), spelled(H.edges)
     losses: dict[str, object] = {
         "these node names": nodes is None,
         "these edge names": edges is None,
         "a hypergraph with no nodes and no edges": nodes == edges == [],
     }
     refuse("a membership table", losses)
-    mention("a membership table", {"attributes": graph.attrs})
-    sides = {"tail": graph.tails, "head": graph.heads} if graph.is_directed else {"": graph.tails}
+    mention("a membership table", {"attributes": H.attrs})
+    sides = {"tail": H.tails, "head": H.heads} if H.is_directed else {"": H.tails}
     parts = [
         pd.DataFrame({"row": pins.row, "column": pins.col, "direction": side})
         for side, matrix in sides.items()
         for pins in [matrix.tocoo()]
     ]
-    either = graph.tails + graph.heads
+    either = H.tails + H.heads
     parts.append(pd.DataFrame({"row": np.flatnonzero(either.sum(axis=1) == 0)}))
     parts.append(pd.DataFrame({"column": np.flatnonzero(either.sum(axis=0) == 0)}))
     pins = pd.concat(parts)
@@ -102,8 +102,8 @@ def write_memberships(
         node: pa.array(nodes, pa.string()).take(rows),
         edge: pa.array(edges, pa.string()).take(columns),
     }
-    if graph.is_directed:
+    if H.is_directed:
         table["direction"] = pa.array(pins["direction"], pa.string(), from_pandas=True)
-    if (graph.weights != 1).any():
-        table["weight"] = pa.array(graph.weights).take(columns)
+    if (H.weights != 1).any():
+        table["weight"] = pa.array(H.weights).take(columns)
     write_table(pa.table(table), path)

@@ -21,11 +21,18 @@ import pyarrow.compute as pc
 from ..core.errors import InputError
 from ..core.labels import MAX_CLASSES
 from .classes import classes_of, is_continuous
-from .files import PathLike, Source, source_of
+from .files import FileSource, PathLike, source_of
 from .formulas import unguard
-from .grids import Delimited, Grid, Parquet, open_grid
+from .grids import CellGrid, Delimited, Parquet, open_grid
 from .layout import Form, distinct_names, find_column, fold
-from .values import MISSING, Numbers, Reading, as_categories, choose_readings, meaningful
+from hyperlit.io.values import (
+    MISSING,
+    ColumnReading,
+    Numbers,
+    as_categories,
+    choose_readings,
+    meaningful,
+)
 
 # %% ../../nbs/io/reader.ipynb #1ec1143f
 def is_text(kind: pa.DataType) -> bool:
@@ -60,7 +67,7 @@ def _without(batch: pa.RecordBatch, row: Sequence[str]) -> pa.RecordBatch:
     return batch.filter(~same)
 
 
-def _chunks(grid: Grid, header: bool | None) -> Iterator[pa.Table]:
+def _chunks(grid: CellGrid, header: bool | None) -> Iterator[pa.Table]:
     batches: list[pa.RecordBatch] = []
     size = 0
     for batch in grid:
@@ -87,7 +94,7 @@ class Converter:
     columns: Sequence[str]
     missing: Sequence[str] | None = None  # the user's marks, besides the usual ones
     text: Collection[str] = ()  # columns that are text, whatever their type
-    readings: Mapping[str, Reading] = field(default_factory=dict)
+    readings: Mapping[str, ColumnReading] = field(default_factory=dict)
     classes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by target column
 
     def __call__(self, chunk: pa.Table) -> pd.DataFrame:
@@ -123,7 +130,7 @@ class Converter:
 class TableFile:
     """A table in a file, which can be read any number of times. Made by `open_table`."""
 
-    def __init__(self, name: str, grid: Grid, form: Form) -> None:
+    def __init__(self, name: str, grid: CellGrid, form: Form) -> None:
         self.name, self.form, self._grid = name, form, grid
         first = next(_chunks(grid, form.header), None)
         if first is None:
@@ -205,7 +212,7 @@ def _read_classes(table: TableFile, target: str, forced: bool) -> dict[str, str]
     return classes
 
 # %% ../../nbs/io/reader.ipynb #6bed3d61
-def _choose_readings(table: TableFile, text: Collection[str]) -> dict[str, Reading]:
+def _choose_readings(table: TableFile, text: Collection[str]) -> dict[str, ColumnReading]:
     columns = zip(table.columns, table.first.columns, strict=True)
     undecided = {n: as_text(cells) for n, cells in columns if is_text(cells.type) and n not in text}
     readings = choose_readings(undecided, table.form)
@@ -226,7 +233,7 @@ def _mention_totals(table: TableFile) -> None:
 
 
 def open_table(
-    path: PathLike | Source,
+    path: PathLike | FileSource,
     form: Form | None = None,
     target: str | None = None,
     text: Sequence[str] = (),

@@ -132,33 +132,29 @@ def from_records(document: Document[Any]) -> Hypergraph:
     )
 
 # %% ../../nbs/io/records.ipynb #893fb311
-def _pins(graph: Hypergraph) -> Iterator[Pin[Any]]:
-    extras = graph.attrs.get("incidences", {})
-    sides: dict[Any, Any] = (
-        {"tail": graph.tails, "head": graph.heads} if graph.is_directed else {None: graph.tails}
-    )
+def _pins(H: Hypergraph) -> Iterator[Pin[Any]]:
+    extras = H.attrs.get("incidences", {})
+    sides: dict[Any, Any] = {"tail": H.tails, "head": H.heads} if H.is_directed else {None: H.tails}
     for side, matrix in sides.items():
         pins = matrix.tocoo()
-        for edge, node in zip(
-            graph.edges[pins.col].tolist(), graph.nodes[pins.row].tolist(), strict=True
-        ):
+        for edge, node in zip(H.edges[pins.col].tolist(), H.nodes[pins.row].tolist(), strict=True):
             yield Pin(edge, node, side or UNSET, **extras.get((edge, node, side), {}))
 
 
-def to_records(graph: Hypergraph) -> Document[Any]:
-    """A document with everything that `graph` holds."""
-    node_extras, edge_extras = graph.attrs.get("nodes", {}), graph.attrs.get("edges", {})
-    weighted = bool((graph.weights != 1).any())
+def to_records(H: Hypergraph) -> Document[Any]:
+    """A document with everything that `H` holds."""
+    node_extras, edge_extras = H.attrs.get("nodes", {}), H.attrs.get("edges", {})
+    weighted = bool((H.weights != 1).any())
     edges = []
-    for name, weight in zip(graph.edges.tolist(), graph.weights.tolist(), strict=True):
+    for name, weight in zip(H.edges.tolist(), H.weights.tolist(), strict=True):
         attrs = edge_extras.get(name, {}).get("attrs", {})
         if _is_number(attrs["weight"]) if "weight" in attrs else weighted:
             attrs = attrs | {"weight": weight}
         edges.append(Edge(name, weight=weight, attrs=attrs or UNSET))
     return Document(
-        kind="directed" if graph.is_directed else "asc" if graph.attrs.get("asc") else "undirected",
-        metadata=graph.attrs.get("metadata", {}),
-        nodes=[Node(name, **node_extras.get(name, {})) for name in graph.nodes.tolist()],
+        kind="directed" if H.is_directed else "asc" if H.attrs.get("asc") else "undirected",
+        metadata=H.attrs.get("metadata", {}),
+        nodes=[Node(name, **node_extras.get(name, {})) for name in H.nodes.tolist()],
         edges=edges,
-        incidences=list(_pins(graph)),
+        incidences=list(_pins(H)),
     )
