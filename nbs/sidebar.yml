@@ -176,6 +176,7 @@ website:
         contents:
           - core/arrays.ipynb
           - core/numerics.ipynb
+          - core/folds.ipynb
           - core/errors.ipynb
           - core/kernels.ipynb
           - core/threads.ipynb

@@ -10,12 +10,12 @@ from scipy import sparse
 
 import hyperlit as hl
 from hyperlit.core.arrays import as_incidence
+from hyperlit.core.folds import deal_folds
 from hyperlit.experiments.shapes import windows
 from hyperlit.experiments.solver_baselines import lift, solve_clarabel
 from hyperlit.intervals.hein import hein_path, hein_scores
 from hyperlit.intervals.potential import Problem, essential, soften
 from hyperlit.intervals.solve import problem_of
-from hyperlit.intervals.tuning import deal_folds
 
 ITERATIVE = [
     ("pdhg", "adaptive"),

@@ -7,7 +7,7 @@ __all__ = ['MUS', 'hein_path', 'HeinScores', 'hein_scores']
 
 # %% ../../nbs/intervals/hein.ipynb #b689512c
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,10 +19,10 @@ from ..core.progress import Progress, silent
 from .confidence import anchors
 from .iteration import without_pins
 from .potential import Problem, edge_ends, essential
-from .proximal import Flows, no_flows, sweep
+from .proximal import PinFlows, no_flows, sweep_edges
 
 # %% ../../nbs/intervals/hein.ipynb #eb142556
-def _gap(problem: Problem, state: Flows, values: Floats) -> float:
+def _gap(problem: Problem, state: PinFlows, values: Floats) -> float:
     tops, bottoms = edge_ends(problem.tails, problem.heads, values)
     misfit = problem.weights * np.maximum(tops - bottoms, 0) - state.levels[:, 2]
     sizes = np.diff(state.starts)
@@ -32,8 +32,8 @@ def _gap(problem: Problem, state: Flows, values: Floats) -> float:
     )
 
 # %% ../../nbs/intervals/hein.ipynb #ba1f69a2
-def _settle(
-    problem: Problem, state: Flows, stiffness: Floats, tol: float, most: int
+def _ascend(
+    problem: Problem, state: PinFlows, stiffness: Floats, tol: float, most: int
 ) -> tuple[Floats, bool]:
     """Sweep from the flows in `state`. Return the values, and whether `most` sweeps sufficed."""
     values = problem.labels - state.outflows(len(stiffness)) / stiffness
@@ -41,7 +41,7 @@ def _settle(
     round_off = 1e-15 * problem.weights.sum()
     for _ in range(0, most, 4):
         for _ in range(4):
-            sweep(state, by_pin, values, True)
+            sweep_edges(state, by_pin, values, True)
         values = problem.labels - state.outflows(len(stiffness)) / stiffness
         before, reached = reached, max(reached, int(np.count_nonzero(values)))
         if (
@@ -53,7 +53,7 @@ def _settle(
 
 # %% ../../nbs/intervals/hein.ipynb #9de6b2f4
 @kernel
-def _split(starts: Ints, members: Ints, closed: Bools, groups: Ints) -> None:
+def _part_twins(starts: Ints, members: Ints, closed: Bools, groups: Ints) -> None:
     count = groups.max() + 1
     renamed = np.full(count + len(members), -1)
     for edge in np.flatnonzero(~closed):
@@ -69,7 +69,7 @@ def _merged(problem: Problem, closed: Bools) -> tuple[Problem, Ints]:
     sides, labelled = (problem.tails, problem.heads), problem.labels != 0
     groups = labelled * labelled.cumsum()
     for pins, shut in zip(sides, closed, strict=True):
-        _split(pins.indptr, pins.indices, shut, groups)
+        _part_twins(pins.indptr, pins.indices, shut, groups)
     _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
     tails, heads = (
         without_pins(pins[first], shut, ~labelled[first])
@@ -88,7 +88,7 @@ def hein_path(
     state = no_flows(small)
     for mu in mus:
         while True:
-            values, done = _settle(
+            values, done = _ascend(
                 small, state, 2 * mu * np.bincount(groups).astype(np.float64), tol, most
             )
             assumed = edge_ends(small.tails, small.heads, values)
@@ -102,15 +102,15 @@ def hein_path(
 
 # %% ../../nbs/intervals/hein.ipynb #c19f7c31
 def _class_paths(
-    graph: Problem, codes: Ints, classes: int, mus: Floats, rows: Ints, tol: float, most: int
+    bare: Problem, codes: Ints, classes: int, mus: Floats, rows: Ints, tol: float, most: int
 ) -> tuple[Floats, bool]:
     """The scores, as μ × `rows` × classes, and whether every solve converged."""
-    mirrored = classes == 2 and graph.heads is graph.tails
+    mirrored = classes == 2 and bare.heads is bare.tails
     scores, converged = np.empty((len(mus), len(rows), classes)), True
     for code in range(1 if mirrored else classes):
         labels = np.where(codes == code, 1.0, -1.0) * (codes >= 0)
         for at, (values, done) in enumerate(
-            hein_path(replace(graph, labels=labels), mus, tol, most)
+            hein_path(replace(bare, labels=labels), mus, tol, most)
         ):
             scores[at, :, code], converged = values[rows], converged and done
     if mirrored:
@@ -135,29 +135,25 @@ def hein_scores(
     heads: Incidence,
     weights: Floats,
     codes: Ints,
-    folds: Ints,
+    folds: Sequence[Ints],
     progress: Progress = silent,
 ) -> HeinScores:
-    """Hein's baseline. `codes` has each node's class and `folds` its fold, or -1 for none."""
-    graph = essential(Problem(tails, heads, weights, np.zeros(len(codes))))[0]
-    mus = MUS * (graph.weights.mean() if len(graph.weights) else 1.0)
-    labelled, classes, count = (
-        np.flatnonzero(codes >= 0),
-        int(codes.max()) + 1,
-        int(folds.max()) + 1,
-    )
+    """Hein's baseline. `codes` has each node's class or -1, and `folds` the nodes to hide."""
+    bare = essential(Problem(tails, heads, weights, np.zeros(len(codes))))[0]
+    mus = MUS * (bare.weights.mean() if len(bare.weights) else 1.0)
+    labelled, classes = np.flatnonzero(codes >= 0), int(codes.max()) + 1
     held_out = np.zeros((len(mus), len(labelled), classes))
-    for fold in range(count):
-        hidden, shown = folds[labelled] == fold, np.where(folds == fold, -1, codes)
-        held_out[:, hidden] = _class_paths(graph, shown, classes, mus, labelled[hidden], 1e-2, 100)[
-            0
-        ]
-        progress((fold + 1) / (count + 1))
+    for at, hidden in enumerate(folds, 1):
+        shown = codes.copy()
+        shown[hidden] = -1
+        scores, _ = _class_paths(bare, shown, classes, mus, hidden, 1e-2, 100)
+        held_out[:, labelled.searchsorted(hidden)] = scores
+        progress(at / (len(folds) + 1))
     chosen = held_out == held_out.max(axis=2, keepdims=True)
     points = chosen[:, np.arange(len(labelled)), codes[labelled]] / chosen.sum(axis=2)
     best = int(points.sum(axis=1).round(6).argmax())
     scores, done = _class_paths(
-        graph, codes, classes, mus[[best]], np.arange(len(codes)), 1e-3, 10_000
+        bare, codes, classes, mus[[best]], np.arange(len(codes)), 1e-3, 10_000
     )
     if not done:
         warnings.warn(

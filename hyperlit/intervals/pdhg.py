@@ -14,11 +14,11 @@ from .certificate import Run, dual_bound
 from .confidence import Intervals
 from .iteration import Iterates, iterate
 from .potential import Problem
-from .proximal import Flows, no_flows, sweep
+from .proximal import PinFlows, no_flows, sweep_edges
 
 # %% ../../nbs/intervals/pdhg.ipynb #ea515ea9
 @kernel
-def _move_nodes(state: Flows, taus: Floats, labels: Floats, values: Floats) -> Floats:
+def _move_nodes(state: PinFlows, taus: Floats, labels: Floats, values: Floats) -> Floats:
     """Take the primal step in place, and return the values carried on by as much again."""
     ahead = np.zeros(len(values))
     for pin, node in enumerate(state.nodes):
@@ -30,11 +30,11 @@ def _move_nodes(state: Flows, taus: Floats, labels: Floats, values: Floats) -> F
     return ahead
 
 
-def _step(state: Flows, sigmas: Floats, taus: Floats, labels: Floats, values: Floats) -> None:
-    sweep(state, sigmas, _move_nodes(state, taus, labels, values), False)
+def _step(state: PinFlows, sigmas: Floats, taus: Floats, labels: Floats, values: Floats) -> None:
+    sweep_edges(state, sigmas, _move_nodes(state, taus, labels, values), False)
 
 
-def _bound(state: Flows, labels: Floats) -> float:
+def _bound(state: PinFlows, labels: Floats) -> float:
     return dual_bound(labels, state.outflows(len(labels)), state.levels[:, 2], state.weights)
 
 # %% ../../nbs/intervals/pdhg.ipynb #e593090a

@@ -110,5 +110,5 @@ def skeleton_of(tails: Incidence, heads: Incidence) -> Skeleton:
         if heads is tails:
             return Skeleton(*[_stand_ins(pairs.T, count)] * 2)
         return Skeleton(_stand_ins(pairs[1:].T, count), _stand_ins(pairs[:1].T, count))
-    listed = _both_ways(tails)
-    return Skeleton(listed, listed if heads is tails else _both_ways(heads))
+    pins = _both_ways(tails)
+    return Skeleton(pins, pins if heads is tails else _both_ways(heads))

@@ -9,7 +9,7 @@ __all__ = ['Solver', 'METHODS', 'problem_of', 'potential', 'markov', 'Solution',
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,8 @@ import pandas as pd
 
 from ..core.arrays import Floats
 from ..core.display import preview
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, require_whole, unknown
+from ..core.folds import deal_folds
 from ..core.hypergraph import Hypergraph, require_hypergraph
 from ..core.labels import Names, by_node, encode_signs, node_vector
 from ..core.progress import progress_bar
@@ -30,7 +31,7 @@ from .potential import Problem, soften
 from .prediction import predict_signs
 from .routes import active_edges, pinned_nodes
 from .subgradient import subgradient
-from .tuning import Tuned, cross_validate, deal_folds
+from .tuning import Tuned, cross_validate
 
 # %% ../../nbs/intervals/solve.ipynb #05364ccc
 def problem_of(H: Hypergraph, labels: Any) -> Problem:
@@ -209,11 +210,10 @@ def solve(
 def tune(H: Hypergraph, labels: Any, folds: int = 5, seed: int = 0) -> Tuned:
     """The `mix` and `percentile` for `Solution.predict` that best recover hidden labels."""
     problem = problem_of(H, labels)
-    count = np.count_nonzero(problem.labels)
-    if not (isinstance(folds, Integral) and 2 <= folds <= count):
-        raise InputError(
-            f"folds must be a whole number from 2 to that of the labels, {count}, not {folds!r}"
-        )
+    require_whole("folds", folds, 2)
+    require_whole("seed", seed)
+    if folds > (count := np.count_nonzero(problem.labels)):
+        raise InputError(f"{folds} folds need as many labels, and there are {count}")
     codes = np.where(problem.labels == 0, -1, problem.labels > 0)
     with progress_bar("Tuning") as progress:
         return cross_validate(problem, deal_folds(codes, folds, seed), progress)

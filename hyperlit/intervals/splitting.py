@@ -12,7 +12,7 @@ from ..core.arrays import Floats, Positions
 from ..core.kernels import kernel
 from .blocks import apart, join, numbered
 from .network import Network
-from .routing import FAR, Levels, arcs_of, layer, route, sweep
+from .routing import FAR, Levels, arcs_of, layer, route, sweep_forest
 
 # %% ../../nbs/intervals/splitting.ipynb #789a7f34
 @kernel
@@ -86,7 +86,7 @@ def split(
     """Route `surplus` into `flow`, both in place, and return the blocks and their first points."""
     (tops, bottoms, _), diodes, parents = network.resistors, network.diodes, apart(network.size)
     busy, idle = _level_diodes(*diodes, values, flow, surplus)
-    sweep(*diodes, join(parents, *diodes, busy), flow, surplus)
+    sweep_forest(*diodes, join(parents, *diodes, busy), flow, surplus)
     join(parents, *diodes, idle)
     if layered:
         slack = _equal_ends(tops, bottoms, values)

@@ -55,9 +55,9 @@ def _replay(heaps: Heaps, moved: Ints, values: Floats) -> None:
                 keys[base + slot], winners[base + slot] = key, pin
                 if slot == one:
                     break
-                rival_key, rival = keys[base + (slot ^ one)], winners[base + (slot ^ one)]
-                beaten = (rival_key > key) | ((rival_key == key) & (rival > pin))
-                key, pin, slot = max(key, rival_key), rival if beaten else pin, slot >> one
+                sibling_key, sibling = keys[base + (slot ^ one)], winners[base + (slot ^ one)]
+                beaten = (sibling_key > key) | ((sibling_key == key) & (sibling > pin))
+                key, pin, slot = max(key, sibling_key), sibling if beaten else pin, slot >> one
 
 # %% ../../nbs/intervals/subgradient.ipynb #13125a03
 def heaps_of(problem: Problem, values: Floats) -> Heaps:

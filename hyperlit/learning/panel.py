@@ -62,10 +62,8 @@ def hein(task: Task, progress: Progress = silent) -> Opinion:
     from hyperlit.intervals.hein import hein_scores
 
     tails, heads = whole_hypergraph(task, None)
-    codes, folds = np.full((2, len(task.nodes)), -1)
+    codes, folds = np.full(len(task.nodes), -1), [test for _, test in task.folds]
     codes[: len(task.codes)] = task.codes
-    for fold, (_, test) in enumerate(task.folds):
-        folds[test] = fold
     found = hein_scores(tails, heads, task.weights, codes, folds, progress)
     ends = np.array([edge_ends(tails, heads, scores) for scores in found.scores.T.copy()]).clip(
         -1, 1
