@@ -66,9 +66,11 @@ website:
           - learning/recommend.ipynb
           - ranking/products.ipynb
           - ranking/walks.ipynb
-          - ranking/neighbours.ipynb
+          - ranking/profiles.ipynb
+          - ranking/similar.ipynb
           - ranking/evidence.ipynb
-          - ranking/mixture.ipynb
+          - ranking/rehearsal.ipynb
+          - ranking/blend.ipynb
           - ranking/learned.ipynb
       - section: Classifying
         contents:

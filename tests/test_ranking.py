@@ -19,29 +19,29 @@ def random_hypergraph(seed, nodes=30, edges=25):
     return hl.Hypergraph.from_incidence(pins, weights=weights)
 
 
-def dense_ranking(graph, theta):
-    pins = graph.tails.toarray()
-    degrees = pins @ graph.weights
+def dense_ranking(H, theta):
+    pins = H.tails.toarray()
+    degrees = pins @ H.weights
     scaled = pins / np.sqrt(np.where(degrees > 0, degrees, np.inf))[:, None]
-    adjacency = scaled * graph.weights / np.maximum(pins.sum(axis=0), 1) @ scaled.T
+    adjacency = scaled * H.weights / np.maximum(pins.sum(axis=0), 1) @ scaled.T
     return theta / (1 + theta) * np.linalg.inv(np.eye(len(pins)) - adjacency / (1 + theta))
 
 
 @pytest.mark.parametrize("theta", [1e-3, 1 / 9, 10])
 @pytest.mark.parametrize("seed", range(4))
 def test_rank_equals_the_dense_formula(seed, theta):
-    graph = random_hypergraph(seed)
+    H = random_hypergraph(seed)
     queries = np.random.default_rng(seed).normal(size=(30, 40))
     queries[:, 3] = 0
-    expected = dense_ranking(graph, theta) @ queries
-    assert_allclose(hl.rank(graph, queries, theta), expected, atol=1e-8)
-    assert_allclose(hl.rank(graph, queries[:, 0], theta), expected[:, 0], atol=1e-8)
+    expected = dense_ranking(H, theta) @ queries
+    assert_allclose(hl.rank(H, queries, theta), expected, atol=1e-8)
+    assert_allclose(hl.rank(H, queries[:, 0], theta), expected[:, 0], atol=1e-8)
 
 
 @pytest.mark.parametrize("scale", [1e-200, 1e200])
 def test_rank_is_linear_at_any_scale(scale):
-    graph = random_hypergraph(0)
-    assert_allclose(hl.rank(graph, {0: scale}) / scale, hl.rank(graph, {0: 1}), atol=1e-9)
+    H = random_hypergraph(0)
+    assert_allclose(hl.rank(H, {0: scale}) / scale, hl.rank(H, {0: 1}), atol=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -61,11 +61,11 @@ def test_gradient_equals_finite_differences(seed):
 @pytest.mark.parametrize("start", ["uniform", "random"])
 @pytest.mark.parametrize("step", ["armijo", "fixed", "closed"])
 def test_weights_stay_on_the_simplex_and_armijo_never_rises(step, start, kappa):
-    graph = random_hypergraph(1)
-    fit = hl.learn_weights(graph, {0: 1}, kappa=kappa, step=step, start=start, max_iter=25)
+    H = random_hypergraph(1)
+    fit = hl.learn_weights(H, {0: 1}, kappa=kappa, step=step, start=start, max_iter=25)
     assert (fit.weights >= 0).all()
     assert_allclose(fit.weights.sum(), 1)
-    expected = dense_ranking(graph.with_weights(fit.weights), 1 / 9)[:, 0]
+    expected = dense_ranking(H.with_weights(fit.weights), 1 / 9)[:, 0]
     assert_allclose(fit.ranking, expected, atol=1e-7)
     assert step != "armijo" or fit.history.objective.is_monotonic_decreasing
 
@@ -79,8 +79,8 @@ def test_the_default_kappa_converges_and_cuts_no_edge(edges, step, start):
 
 
 def test_a_weight_returns_from_zero():
-    graph = hl.Hypergraph([["a", "x"], ["b", "x"], ["a", "b"]])
-    assert hl.learn_weights(graph, "a", start=[1, 1, 0]).weights.min() > 0.2
+    H = hl.Hypergraph([["a", "x"], ["b", "x"], ["a", "b"]])
+    assert hl.learn_weights(H, "a", start=[1, 1, 0]).weights.min() > 0.2
 
 
 def test_stopping_early_warns():
@@ -97,3 +97,16 @@ def test_stopping_early_warns():
 def test_hopeless_problems_are_refused(edges, query, message):
     with pytest.raises(hl.InputError, match=message):
         hl.learn_weights(hl.Hypergraph(edges, nodes=["a"]), query)
+
+
+@pytest.mark.parametrize("function", [hl.rank, hl.learn_weights])
+@pytest.mark.parametrize("option", [{"theta": None}, {"theta": 0}, {"tol": -1}, {"tol": "1e-3"}])
+def test_a_bad_option_is_named(function, option):
+    with pytest.raises(hl.InputError, match=f"{next(iter(option))} must be a positive number"):
+        function(H=random_hypergraph(0), query={0: 1}, **option)
+
+
+@pytest.mark.parametrize("option", [{"seed": -1}, {"max_iter": None}, {"kappa": "auto"}])
+def test_a_bad_option_of_learning_is_named(option):
+    with pytest.raises(hl.InputError, match=f"{next(iter(option))} must be"):
+        hl.learn_weights(random_hypergraph(0), {0: 1}, **option)

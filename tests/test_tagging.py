@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 import hyperlit as hl
 from hyperlit.ranking.relations import example_tables
 
-METHODS = ["auto", "ith", "hwe", "hweg", "hwea"]
+TAG_METHODS = ["auto", "ith", "hwe", "hweg", "hwea"]
 
 
 @cache
@@ -67,7 +67,7 @@ def test_the_explanation_names_that_relation(signal, via):
     assert why.groupby(why.via.str.split().str[0]).share.sum().idxmax() == via
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", TAG_METHODS)
 def test_recommendations_are_ordered_new_and_explained(method):
     tables = planted("places")
     model = hl.TagRecommender(method).fit(tables["taggings"], places=tables["places"])
@@ -92,7 +92,7 @@ def test_row_order_repeats_and_pickling_change_nothing(method):
     assert_frame_equal(other.recommend(), hl.TagRecommender(method).fit(**tables).recommend())
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", TAG_METHODS)
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
@@ -151,3 +151,15 @@ def test_fitting_again_forgets_the_old_hypergraph():
 def test_bad_tables_are_refused(change, message):
     with pytest.raises(hl.InputError, match=message):
         hl.TagRecommender().fit(**example_tables() | change)
+
+
+def test_empty_text_is_no_tag():
+    photos = pd.DataFrame({"item": list("abc"), "tag": ["x;y;", "x", ""]})
+    model = hl.TagRecommender().fit(photos.assign(tag=photos.tag.str.split(";")).explode("tag"))
+    assert model.recommend("c").tag.tolist() == ["x", "y"]
+
+
+def test_friends_of_nobody_known_are_mentioned():
+    with pytest.warns(UserWarning, match="none of the users in friends"):
+        tables = example_tables()
+        hl.TagRecommender("ith").fit(tables["taggings"][["item", "tag"]], friends=tables["friends"])

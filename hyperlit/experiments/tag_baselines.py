@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['NEIGHBOURS', 'BASELINES', 'ranked', 'user_tags', 'most_popular', 'owners_popular', 'places_popular', 'profiles_of',
-           'item_neighbours', 'folkrank', 'ease_weights', 'ease']
+           'item_neighbours', 'folkrank', 'ease']
 
 # %% ../../nbs/experiments/tag_baselines.ipynb #2223fb98
 from collections.abc import Callable
@@ -13,11 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.linalg import lapack
 
 from ..core.arrays import Ints
-from .tag_protocol import TOP, Grid, Method, Split
-from ..ranking.products import Matrix, averaging, listed, matrix, scaled, tally
+from ..core.numerics import batches
+from .tag_protocol import TOP, Grid, Split, TagMethod
+from ..ranking.products import Matrix, averaging, from_lists, matrix, scaled, tally
+from ..ranking.profiles import by_rarity, ease_weights
 from ..ranking.relations import read_relations
 from ..ranking.tagging import top_scores
 from ..ranking.walks import Counts
@@ -26,13 +27,13 @@ from ..ranking.walks import Counts
 def ranked(split: Split, score: Callable[[Ints], Any]) -> pd.DataFrame:
     """The recommendations that follow from `score`, which maps items to items × tags."""
     names, known = split.counts.relations.names, split.counts.item_tags
-    items, blocks = names["item"].get_indexer(pd.Index(split.items)), []
+    items, lists = names["item"].get_indexer(pd.Index(split.items)), []
     ties = 1e-12 * (1 + known.sum(axis=0, dtype=np.float64))
-    for block in np.array_split(items, len(items) // 128 + 1):
-        scores = np.maximum(score(block), 0) + ties
-        scores[known[block].nonzero()] = 0
-        blocks.append(top_scores(scores, TOP)[0])
-    tags = np.vstack(blocks)
+    for batch in batches(len(items), 128):
+        scores = np.maximum(score(items[batch]), 0) + ties
+        scores[known[items[batch]].nonzero()] = 0
+        lists.append(top_scores(scores, TOP)[0])
+    tags = np.vstack(lists)
     rows, ranks = np.nonzero(tags >= 0)
     found = {"item": names["item"][items[rows]], "rank": ranks + 1}
     return pd.DataFrame(found | {"tag": names["tag"][tags[rows, ranks]]})
@@ -68,24 +69,26 @@ def places_popular(split: Split, radius: float, by: str) -> pd.DataFrame:
 # %% ../../nbs/experiments/tag_baselines.ipynb #404f1bed
 def profiles_of(counts: Counts, users: float) -> Matrix:
     """Each item's tags, and its users with the weight `users`."""
-    return matrix(sparse.hstack([counts.item_tags, scaled(counts.item_users, users)]))
+    profiles = matrix(sparse.hstack([counts.item_tags, scaled(counts.item_users, users)]))
+    profiles.eliminate_zeros()
+    return profiles
 
 
 def item_neighbours(
     split: Split, count: int, power: float, idf: float, users: float = 0
 ) -> pd.DataFrame:
     """Votes of the `count` nearest tagged items; `idf` is the power of a column's rarity."""
-    counts, profiles = split.counts, profiles_of(split.counts, users)
-    rarity = np.log1p(counts.tagged.sum() / (1 + (profiles > 0).sum(axis=0)))
-    profiles = scaled(profiles, columns=rarity**idf)
-    profiles = scaled(profiles, (profiles.power(2).sum(axis=1) + 1e-12) ** -0.5)
+    counts = split.counts
+    profiles = by_rarity(profiles_of(counts, users), int(counts.tagged.sum()), idf)
     voters = matrix(scaled(profiles, counts.tagged).T)
 
     def score(items: Ints) -> Any:
         cosines = (profiles[items] @ voters).toarray()
         cosines[np.arange(len(items)), items] = 0
         nearest, closeness = top_scores(cosines, count)
-        return (listed(nearest, closeness**power, cosines.shape[1]) @ counts.item_tags).toarray()
+        return (
+            from_lists(nearest, closeness**power, cosines.shape[1]) @ counts.item_tags
+        ).toarray()
 
     return ranked(split, score)
 
@@ -97,8 +100,8 @@ def folkrank(
     counts = split.counts
     votes, given = counts.votes, user_tags(counts)
     posts = tally(counts.item, counts.user, counts.item_users.shape)
-    blocks: Any = [[None, votes.T, given.T], [votes, None, posts], [given, posts.T, None]]
-    steps = matrix(damping * averaging(matrix(sparse.block_array(blocks))).T)
+    pairs: Any = [[None, votes.T, given.T], [votes, None, posts], [given, posts.T, None]]
+    steps = matrix(damping * averaging(matrix(sparse.block_array(pairs))).T)
     itself = sparse.eye_array(votes.shape[0])
     liked: Any = [tags * averaging(counts.item_tags), itself, users * averaging(counts.item_users)]
     restarts = averaging(matrix(sparse.hstack(liked)))
@@ -113,19 +116,6 @@ def folkrank(
     return ranked(split, score)
 
 # %% ../../nbs/experiments/tag_baselines.ipynb #4179c393
-def ease_weights(profiles: Matrix, penalty: float) -> Any:
-    """The dense matrix of regression weights, with a zero diagonal."""
-    gram = (profiles.T @ profiles).toarray(order="F")
-    np.fill_diagonal(gram, gram.diagonal() + penalty)
-    factor = lapack.spotrf(gram, overwrite_a=1)[0]
-    inverse = lapack.spotri(factor, overwrite_c=1)[0]
-    diagonal = inverse.diagonal().copy()
-    inverse = np.add(inverse, inverse.T, order="C")
-    inverse /= -diagonal
-    np.fill_diagonal(inverse, 0)
-    return inverse
-
-
 def ease(split: Split, penalty: float, users: float, least: int = 1) -> pd.DataFrame:
     """EASE on the tags and users that have at `least` so many items."""
     profiles, tags = profiles_of(split.counts, users), split.counts.item_tags.shape[1]
@@ -146,7 +136,7 @@ NEIGHBOURS: dict[str, Any] = {
     "power": [2, 1, 3, 5, 8],
     "idf": [0.5, 0, 1],
 }
-BASELINES: dict[str, tuple[Method, Grid]] = {
+BASELINES: dict[str, tuple[TagMethod, Grid]] = {
     "most popular": (most_popular, {"by": ["items", "users"]}),
     "owner's most popular": (owners_popular, {"shares": [True, False]}),
     "place's most popular": (

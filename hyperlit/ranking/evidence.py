@@ -12,15 +12,15 @@ import numpy as np
 from scipy import sparse
 
 from ..core.arrays import Ints
-from .neighbours import searches
 from .products import Singles, averaging, best_products, matrix, products_at
+from .profiles import profile_walks
 from .relations import Relations
+from .similar import searches
 from hyperlit.ranking.walks import (
     WIDTH,
     Counts,
     Walk,
     place_walks,
-    profile_walks,
     tag_walks,
     user_walks,
 )
@@ -56,7 +56,7 @@ class Evidence:
     inputs: Singles  # items × shortlist × (walks, relative walks, context)
     walks: list[Walk]  # with a row of starts for each of the items
 
-
+# %% ../../nbs/ranking/evidence.ipynb #f3146601
 class Walker:
     """All the walks that some relations allow."""
 
@@ -66,14 +66,11 @@ class Walker:
         self.walks = [walk for family in families for walk in family(counts)]
         self.searches = searches(counts)
         keys = [walk.keys for walk in self.walks]
-        keys += [reading.keys for search in self.searches for reading in search.readings]
+        keys += [one.keys for search in self.searches for one in search.borrowings]
         every_tag = matrix(1e-9 * counts.item_tags.sum(axis=0)[None])
         self.tables = matrix(sparse.vstack([*(one.table for one in keys), every_tag]))
-        self.known, self.items, self.tags = (
-            counts.item_tags,
-            item_context(counts),
-            tag_context(counts),
-        )
+        self.known = counts.item_tags
+        self.items, self.tags = item_context(counts), tag_context(counts)
 
     def shortlist(self, items: Ints, walks: list[Walk], count: int) -> Ints:
         """The `count` tags, new to each item, with the largest sum of the `walks`."""

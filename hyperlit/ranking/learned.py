@@ -11,17 +11,18 @@ import numpy as np
 from ..core.arrays import Floats, Ints
 from ..core.progress import Progress, silent
 from ..core.threads import one_blas_thread
+from .blend import fit_blend
 from .evidence import SHORTLIST, Walker
-from .mixture import fit_mixture, rehearse
+from .rehearsal import rehearse
 from .relations import Relations
 from .tagging import Reason, top_scores
-from .unified import Rows
+from .unified import Tuples
 
 # %% ../../nbs/ranking/learned.ipynb #a80969cd
 class LearnedTagger:
     """Walks to tags, weighed so that they would have found withheld ones."""
 
-    block = 1024
+    batch_size = 1024
 
     @one_blas_thread()
     def __init__(self, relations: Relations, seed: int, progress: Progress = silent) -> None:
@@ -30,19 +31,19 @@ class LearnedTagger:
         self.tags, self.walker = relations.taggings[:, 2], Walker(relations)
         progress(0.85)
         layout = self.walker.evidence(np.array([0]))
-        self.mixture = fit_mixture(rounds, len(layout.walks), layout.inputs.shape[2], random)
+        self.blend = fit_blend(rounds, len(layout.walks), layout.inputs.shape[2], random)
 
     @one_blas_thread()
     def top(self, items: Ints, count: int) -> tuple[Ints, Floats]:
-        """The best new tags for one block of `items`, and their shares."""
+        """The best new tags for one batch of `items`, and their shares."""
         evidence = self.walker.evidence(items, max(count, SHORTLIST))
-        slots, shares = top_scores(self.mixture.shares(evidence.inputs, evidence.tags >= 0), count)
+        slots, shares = top_scores(self.blend.shares(evidence.inputs, evidence.tags >= 0), count)
         return np.where(slots >= 0, np.take_along_axis(evidence.tags, slots, 1), -1), shares
 
     def reasons(self, item: int, tag: int) -> list[Reason]:
         """What each key of each walk added to the logit of the `tag`."""
         evidence = self.walker.evidence(np.array([item]), also=np.array([tag]))
-        both = self.mixture.credit(evidence.inputs[0, -1], 2 * len(evidence.walks))
+        both = self.blend.credit(evidence.inputs[0, -1], 2 * len(evidence.walks))
         credits = both.reshape(2, -1).sum(axis=0)  # each walk is read in two ways
         taggings, reasons = np.flatnonzero(self.tags == tag), []
         for walk, credit in zip(evidence.walks, credits, strict=True):
@@ -51,7 +52,7 @@ class LearnedTagger:
             held = keys.holders[keys.holder_of[taggings]][:, used].tocsc()
             terms = terms * (terms > 0) * (np.diff(held.indptr) > 0)
             for at in np.flatnonzero(terms):
-                via = Rows(keys.rows.kinds, keys.rows.positions[[used[at]]])
+                via = Tuples(keys.rows.kinds, keys.rows.positions[[used[at]]])
                 edges = taggings[held.indices[held.indptr[at] : held.indptr[at + 1]]]
                 reasons.append(Reason(walk.name, via, credit * terms[at] / terms.sum(), edges))
         return reasons

@@ -6,6 +6,8 @@
 __all__ = ['example_tables', 'distinct_rows', 'Relations', 'first_owners', 'read_relations']
 
 # %% ../../nbs/ranking/relations.ipynb #d0db9ed6
+import re
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,7 +51,11 @@ def _columns(
     for name in needed:
         if name not in table.columns:
             raise InputError(f"{title}: {unknown('column', name, table.columns)}")
-    chosen = table.reindex(columns=[*needed, *optional]).dropna(how="all")
+    for name in table.columns if "user" in optional and "user" not in table else []:
+        if re.fullmatch("user[ _]?(s|id|name)?", str(name).strip(), re.IGNORECASE):
+            raise InputError(f"{title}: rename the column {name!r} to 'user', or drop it")
+    chosen = table.reindex(columns=[*needed, *optional])
+    chosen = chosen.mask(chosen.eq("").fillna(False)).dropna(how="all")
     blank = chosen[needed[0]].isna()
     if blank.any():
         raise InputError(f"{title}: row {chosen.index[blank].tolist()[0]!r} has no {needed[0]}")
@@ -62,7 +68,7 @@ def _numbers(table: pd.DataFrame, title: str) -> Floats:
         values = table.astype("Float64").to_numpy(np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"{title} must be numbers: {error}") from error
-    broken = ~np.isfinite(values).all(axis=1) & ~np.isnan(values).all(axis=1)
+    broken = ~(np.abs(values) < 1e100).all(axis=1) & ~np.isnan(values).all(axis=1)
     if broken.any():
         item = table.index[broken].tolist()[0]
         raise InputError(f"one of the {title} of item {item!r} is missing or infinite")
@@ -72,7 +78,7 @@ def _numbers(table: pd.DataFrame, title: str) -> Floats:
 def _located(places: Any, radius: float) -> tuple[pd.DataFrame, Floats]:
     """The columns item and place, and a point in space for each row (NaN without coordinates)."""
     given = set(getattr(places, "columns", ["place"]))
-    needed = ["place"] if "place" in given or not given & {"lat", "lng"} else ["lat", "lng"]
+    needed = ["lat", "lng"] if given & {"lat", "lng"} else ["place"]
     optional = tuple(name for name in ("place", "lat", "lng") if name not in needed)
     table = _columns(places, "places", ["item", *needed], optional)
     degrees = _numbers(table.set_index("item")[["lat", "lng"]], "coordinates")
@@ -141,13 +147,13 @@ def first_owners(owners: Ints, items: int) -> Ints:
     users[owned] = owners[first, 1]
     return users
 
-# %% ../../nbs/ranking/relations.ipynb #3dda0c65
+# %% ../../nbs/ranking/relations.ipynb #ebe98f0f
 def _by_item(items: Ints, values: Floats, count: int) -> Floats:
     """A row for each item: the least of its rows of `values`, or NaN if it has none."""
     order = np.lexsort(values.T[:3])
-    listed, first = np.unique(items[order], return_index=True)
+    given, first = np.unique(items[order], return_index=True)
     result = np.full((count, values.shape[1]), np.nan)
-    result[listed] = values[order[first]]
+    result[given] = values[order[first]]
     return result
 
 
@@ -190,12 +196,15 @@ def read_relations(
     names["tag"], (tag,) = _numbered("tag", taggings["tag"])
     if names["tag"].empty:
         raise InputError("there are no taggings to learn from")
-    for title, listed in [("places", placed), ("features", seen)]:
-        if len(listed) and not np.isin(listed, np.append(tagged, owned)).any():
-            example = names["item"][listed].tolist()[0]
+    for title, given in [("places", placed), ("features", seen)]:
+        if len(given) and not np.isin(given, np.append(tagged, owned)).any():
+            example = names["item"][given].tolist()[0]
             raise InputError(
                 f"none of the items in {title}, such as {example!r}, has tags or an owner"
             )
+    for title, given in [("friends", np.append(one, other)), ("groups", member)]:
+        if len(given) and not np.isin(given[given >= 0], np.append(tagger, owner)).any():
+            warnings.warn(f"none of the users in {title} has tagged or owns an item", stacklevel=3)
 
     count, blank, apart = len(names["item"]), tag < 0, one != other
     owning = _pairs(np.append(owned, tagged[blank]), np.append(owner, tagger[blank]))
