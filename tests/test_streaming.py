@@ -18,8 +18,7 @@ from hyperlit.app.cli import main
 from hyperlit.core.cells import TableOptions
 from hyperlit.core.errors import InputError
 from hyperlit.io import reader
-from hyperlit.learning import classify as in_memory
-from hyperlit.learning import digest, meetings
+from hyperlit.learning import digest, meetings, streaming
 from hyperlit.learning.classify import classify
 from hyperlit.learning.passes import Chunks, workers
 from hyperlit.learning.streaming import fit_chunks, label_chunk
@@ -63,7 +62,6 @@ def streamed(pieces, method="interval", **options):
 def test_every_split_and_scheduler_gives_the_result_in_memory(seed, monkeypatch):
     if seed % 2:  # as for a table longer than its sample
         monkeypatch.setattr(digest, "SAMPLE_SIZE", 60)
-        monkeypatch.setattr(in_memory, "SAMPLE_SIZE", 60)
     if seed % 4 == 3:  # and one with more labels than are kept
         monkeypatch.setattr(digest, "MAX_LABELS", 5)
     if seed % 3 == 2:  # and one with too many edges for the table of bits
@@ -96,11 +94,43 @@ def test_sampling_rows_and_labels_keeps_the_limits_of_every_edge(monkeypatch):
 
 
 @pytest.mark.parametrize("method", ["auto", "hein", "spreading"])
-def test_the_other_methods_stream_too(method):
+@pytest.mark.parametrize("most_labels", [12, 1000])
+def test_the_other_methods_give_the_result_in_memory(method, most_labels, monkeypatch):
+    monkeypatch.setattr(digest, "SAMPLE_SIZE", 60)
+    monkeypatch.setattr(digest, "MAX_LABELS", most_labels)
     rng = np.random.default_rng(0)
     table = random_table(rng, 300, 20).drop(columns="tags")
     expected = classify(table, "kind", method=method).table
-    assert (streamed(random_pieces(rng, table), method) == expected)["predicted"].mean() > 0.97
+    assert_same(streamed(random_pieces(rng, table), method), expected)
+
+
+def coauthored(rng, rows=4000):
+    """Papers with three authors from their own field, and forty columns that say nothing."""
+    field = rng.integers(2, size=rows)
+    authors = 2 * rng.integers(rows // 4, size=(rows, 3)) + field[:, None]
+    table = pd.DataFrame(rng.choice(list("abc"), (rows, 40))).add_prefix("noise")
+    table["authors"] = [";".join(map(str, row)) for row in authors]
+    return table.assign(kind=pd.Series(field, dtype="category")[:40]), field
+
+
+def test_chains_through_a_linked_table_survive_streaming(monkeypatch):
+    monkeypatch.setattr(digest, "SAMPLE_SIZE", 200)
+    rng, options = np.random.default_rng(0), {"lists": {"authors": ";"}}
+    table, field = coauthored(rng)
+    expected = classify(table, "kind", **options).table
+    assert (expected["predicted"] == field).mean() > 0.95
+    assert_same(streamed(random_pieces(rng, table), "auto", **options), expected)
+    lazy = classify(dd.from_pandas(table, 3), "kind", **options)
+    assert_same(lazy.table.compute(), expected)
+
+
+def test_a_linked_table_too_large_to_hold_keeps_its_intervals(monkeypatch):
+    monkeypatch.setattr(digest, "SAMPLE_SIZE", 200)
+    monkeypatch.setattr(streaming, "MAX_HELD", 1000)
+    rng, options = np.random.default_rng(0), {"lists": {"authors": ";"}}
+    table = coauthored(rng)[0][["authors", "kind"]]
+    expected = classify(table, "kind", method="interval", **options).table
+    assert_same(streamed(random_pieces(rng, table), **options), expected)
 
 
 def test_too_many_pairs_are_refused_by_the_name_of_the_column(monkeypatch):

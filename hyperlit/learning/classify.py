@@ -14,7 +14,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Floats, Incidence, Ints
 from ..core.cells import TableOptions
 from ..core.display import preview
 from ..core.errors import InputError, require_whole, unknown
@@ -23,13 +23,12 @@ from ..core.labels import STATUSES, Names, encode_labels, locate, require_unique
 from ..core.progress import Progress, progress_bar
 from ..core.sampling import row_keys
 from ..core.tables import Encoding, encode_table
-from . import digest
 from .advice import doubtful, most_useful
+from .digest import fit_in_memory
 from .explain import Explanation, explain
 from .features import read_features
 from .model import Model, check_request, fit_model
-from .panel import is_linked
-from .rows import SAMPLE_SIZE, TableModel, fit_table
+from .rows import TableModel
 from .streaming import classify_dask, is_dask
 from .task import Nodes, graph_nodes, name_keys
 
@@ -74,50 +73,40 @@ class Classification:
     @property
     def columns(self) -> pd.DataFrame:
         """How each column of the table was treated; empty for a hypergraph."""
-        return (
-            self.encoding.columns
-            if self.encoding
-            else pd.DataFrame(columns=["treatment", "edges", "remark"])
-        )
+        if self.encoding is None:
+            return pd.DataFrame(columns=["treatment", "edges", "remark"])
+        return self.encoding.columns
 
     def predict(self, new_rows: pd.DataFrame) -> pd.DataFrame:
         """The same table as `table`, for rows that were not seen before."""
-        if self.encoding is None or self._nodes.numbers.shape[1] > len(
-            self.encoding.number_columns
-        ):
+        encoding = self.encoding
+        if encoding is None or self._nodes.numbers.shape[1] > len(encoding.number_columns):
             raise InputError(
                 "predict is for a table without `features`; add the nodes and classify again"
             )
-        return TableModel(self.encoding, self.model).predict(new_rows)
+        return TableModel(encoding, self.model).predict(new_rows)
 
     def explain(self, node: Hashable) -> Explanation:
         """The edges that weighed most for the class of `node`, and the chains to labels."""
         position = int(locate(self.hypergraph.nodes, [node])[0])
         numbered = np.full(len(self.hypergraph.edges), -1)
         if self.encoding is not None:
-            numbered = pd.Index(self.encoding.number_columns, tupleize_cols=False).get_indexer(
-                self.encoding.edge_columns
-            )
+            columns = pd.Index(self.encoding.number_columns, tupleize_cols=False)
+            numbered = columns.get_indexer(self.encoding.edge_columns)
         return explain(self.model, self.hypergraph, self._nodes, self._codes, numbered, position)
 
     def next_to_label(self, k: int = 5) -> Names:
         """The names of the `k` unlabelled nodes whose labels would help most, the best first."""
         require_whole("k", k)
-        positions = most_useful(
-            self._nodes, self._keys(), self._codes, self.probabilities.to_numpy(), k
-        )
+        probabilities = self.probabilities.to_numpy()
+        positions = most_useful(self._nodes, self._keys(), self._codes, probabilities, k)
         return self.hypergraph.nodes[positions]
 
     def doubtful_labels(self, below: float = 0.3) -> pd.DataFrame:
         """The given labels whose probability, by the other labels, is `below` this."""
         labelled = np.flatnonzero(self._codes >= 0)
-        return doubtful(
-            self._held_out,
-            self._codes[labelled],
-            self.hypergraph.nodes[labelled],
-            self.model.classes,
-            below,
-        )
+        codes, names = self._codes[labelled], self.hypergraph.nodes[labelled]
+        return doubtful(self._held_out, codes, names, self.model.classes, below)
 
     @cached_property
     def _held_out(self) -> Floats:
@@ -157,34 +146,8 @@ def _split_labels(table: pd.DataFrame, labels: Any) -> tuple[Ints, Names, list[H
     return codes, classes, [name for name in alike if table[name].dropna().tolist() == given]
 
 # %% ../../nbs/learning/classify.ipynb #11965c61
-def _fit_rows(
-    encoding: Encoding,
-    table: pd.DataFrame,
-    pins: Any,
-    labels: Any,
-    features: Floats | None,
-    method: str,
-    seed: int,
-    **more: Any,
-) -> Model:
-    blank = pd.isna(labels)
-    follows_chains = method in ("hein", "spreading") or (method == "auto" and is_linked(pins))
-    thin = method == "interval" and (~blank).sum() > digest.MAX_LABELS and "checked" not in more
-    if (blank.sum() <= SAMPLE_SIZE and not thin) or follows_chains or features is not None:
-        return fit_table(
-            encoding, table, labels, method, seed, pins=pins, features=features, **more
-        ).model
-    given = pd.Series(labels, dtype=object)
-    rows, labels = digest.Digest.of(encoding, table, pins, given, seed, thin).rows()
-    return fit_table(encoding, rows, labels, method, seed, pairs=pins, **more).model
-
-
-def _row_keys(encoding: Encoding, table: pd.DataFrame, pins: Any, seed: int) -> Ints:
-    return row_keys(encoding, table, pins, seed).view(np.int64)
-
-# %% ../../nbs/learning/classify.ipynb #3cb8920e
 def _finish(
-    graph: Hypergraph,
+    H: Hypergraph,
     encoding: Encoding | None,
     nodes: Nodes,
     keys: Callable[[], Ints],
@@ -195,11 +158,17 @@ def _finish(
     progress: Progress,
 ) -> Classification:
     codes = np.append(model.classes.get_indexer(classes), -1)[codes]
-    table, probabilities = model.label(
-        nodes, graph.nodes, codes, lambda done: progress((1 + done) / 2)
-    )
-    by_class = model.by_class(probabilities, graph.nodes)
-    return Classification(table, by_class, graph, model, encoding, nodes, keys, codes, fit)
+    table, probabilities = model.label(nodes, H.nodes, codes, lambda done: progress((1 + done) / 2))
+    by_class = model.by_class(probabilities, H.nodes)
+    return Classification(table, by_class, H, model, encoding, nodes, keys, codes, fit)
+
+
+def _fit_rows(*arguments: Any, **more: Any) -> Model:
+    return fit_in_memory(*arguments, **more).model
+
+
+def _row_keys(encoding: Encoding, table: pd.DataFrame, pins: Incidence, seed: int) -> Ints:
+    return row_keys(encoding, table, pins, seed).view(np.int64)
 
 
 def classify_table(
@@ -214,38 +183,30 @@ def classify_table(
 ) -> Classification:
     """`classify` for a table whose labels are already encoded."""
     encoding, pins = encode_table(table, options)
-    graph = Hypergraph.from_incidence(pins, nodes=table.index, edges=encoding.edges)
+    H = Hypergraph.from_incidence(pins, nodes=table.index, edges=encoding.edges)
     table, numbers = encoding.used(table), encoding.numbers(table)
     if features is not None:
-        features = read_features(graph.nodes, features)
+        features = read_features(H.nodes, features)
         numbers = np.hstack([numbers, features])
     labels = np.fromiter([*classes, None], object)[codes]
-    fit = partial(_fit_rows, encoding, table, pins, labels, features, method, seed)
+    fit = partial(_fit_rows, encoding, table, pins, labels, method, seed, features)
     model = fit(progress=lambda done: progress(done / 2))
-    nodes, keys = (
-        Nodes(pins, pins, numbers, model.geometry),
-        partial(_row_keys, encoding, table, pins, seed),
-    )
-    return _finish(graph, encoding, nodes, keys, codes, classes, model, fit, progress)
+    nodes = Nodes(pins, pins, numbers, model.geometry)
+    keys = partial(_row_keys, encoding, table, pins, seed)
+    return _finish(H, encoding, nodes, keys, codes, classes, model, fit, progress)
 
 
 def _classify_graph(
-    graph: Hypergraph,
-    codes: Ints,
-    classes: Names,
-    features: Any,
-    method: str,
-    seed: int,
-    progress: Progress,
+    H: Hypergraph, labels: Any, features: Any, method: str, seed: int, progress: Progress
 ) -> Classification:
-    nodes = graph_nodes(graph, features)
-    fit = partial(fit_model, nodes, name_keys(graph), codes, classes, graph.weights, method, seed)
+    codes, classes = encode_labels(H.nodes, labels)
+    check_request(classes, method, seed)
+    nodes, keys = graph_nodes(H, features), partial(name_keys, H)
+    fit = partial(fit_model, nodes, keys(), codes, classes, H.weights, method, seed)
     model = fit(progress=lambda done: progress(done / 2))
-    return _finish(
-        graph, None, nodes, partial(name_keys, graph), codes, classes, model, fit, progress
-    )
+    return _finish(H, None, nodes, keys, codes, classes, model, fit, progress)
 
-# %% ../../nbs/learning/classify.ipynb #0cc66cf8
+# %% ../../nbs/learning/classify.ipynb #3cb8920e
 def classify(
     data: pd.DataFrame | Hypergraph,
     labels: Any,
@@ -289,6 +250,4 @@ def classify(
             raise InputError(
                 f"{', '.join(options)}: column options are for a table, not a Hypergraph"
             )
-        return _classify_graph(
-            data, *encode_labels(data.nodes, labels), features, method, seed, progress
-        )
+        return _classify_graph(data, labels, features, method, seed, progress)

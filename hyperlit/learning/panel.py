@@ -6,7 +6,6 @@
 __all__ = ['MAX_UNLABELLED', 'MAX_LABELS', 'is_linked', 'Pulled', 'hein', 'asks_rule', 'ask_experts']
 
 # %% ../../nbs/learning/panel.ipynb #15653238
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -18,6 +17,7 @@ from ..core.numerics import reciprocal
 from ..core.progress import Progress, silent
 from ..intervals.potential import edge_ends
 from .forest import forest
+from .geometry import Geometry
 from .linear import linear
 from .neighbours import MAX_ANCHORS, neighbours
 from .rule import Limits, interval_rule, whole_hypergraph
@@ -27,15 +27,20 @@ from .task import Nodes, Opinion, Task
 from .votes import votes
 
 # %% ../../nbs/learning/panel.ipynb #f2a54e29
+def _small(nodes: int) -> float:
+    return min(0.02 * nodes, 50)
+
+
 def is_linked(incidence: Incidence) -> bool:
-    """Whether the average edge holds under 2% of the rows, and under 50 of them."""
-    return bool(incidence.nnz < min(0.02 * incidence.shape[0], 50) * incidence.shape[1])
+    """Whether the small edges that join rows have over a pin for every two rows."""
+    rows, sizes = incidence.shape[0], np.diff(incidence.indptr)
+    return bool(sizes[(sizes > 1) & (sizes < _small(rows))].sum() > rows / 2)
 
 # %% ../../nbs/learning/panel.ipynb #4c97bc7a
 MAX_UNLABELLED, MAX_LABELS = 6000, 100_000
 
 
-def _sampled(task: Task, most: int = MAX_LABELS) -> Task:
+def _sampled(task: Task, most: int) -> Task:
     count = len(task.codes)
     within_class = pd.Series(task.codes).groupby(task.codes).cumcount().to_numpy()
     labelled = np.flatnonzero((np.arange(count) < most) | (within_class < 100))
@@ -65,9 +70,7 @@ def hein(task: Task, progress: Progress = silent) -> Opinion:
     codes, folds = np.full(len(task.nodes), -1), [test for _, test in task.folds]
     codes[: len(task.codes)] = task.codes
     found = hein_scores(tails, heads, task.weights, codes, folds, progress)
-    ends = np.array([edge_ends(tails, heads, scores) for scores in found.scores.T.copy()]).clip(
-        -1, 1
-    )
+    ends = np.clip([edge_ends(tails, heads, scores) for scores in found.scores.T.copy()], -1, 1)
     limits = Limits(ends[:, 0] - ends[:, 1], floors=ends[:, 1].copy(), ceilings=ends[:, 0].copy())
     return Opinion(Pulled(limits), _unit(found.held_out[: task.checked]))
 
@@ -82,6 +85,11 @@ def asks_rule(task: Task, method: str, linked: bool) -> bool:
     return task.nodes.heads is not task.nodes.tails or near[8].sum() > 1.05 * near[4].sum()
 
 # %% ../../nbs/learning/panel.ipynb #2f8310aa
+def _has_columns(nodes: Nodes) -> bool:
+    geometry = nodes.geometry
+    return bool(nodes.numbers.size or (isinstance(geometry, Geometry) and geometry.columns.any()))
+
+
 def ask_experts(
     task: Task,
     method: str,
@@ -90,25 +98,30 @@ def ask_experts(
     progress: Progress = silent,
 ) -> dict[str, Opinion]:
     """The opinion of each of `method`'s experts."""
-    experts: dict[str, Callable[[Task], Opinion]]
-    if method != "auto":
-        experts = {
-            "interval": partial(interval_rule, solved=solved),
-            "hein": partial(hein, progress=progress),
-            "spreading": partial(spreading, balance=False, tol=1e-10),
-        }
-        return {method: experts[method](task)}
-    experts, nodes = {"similarity": similarity, "linear": linear, "votes": votes}, task.nodes
-    if nodes.numbers.size or len(nodes) <= MAX_ANCHORS or not is_linked(nodes.tails):
-        experts["neighbours"] = neighbours
-    if nodes.numbers.size or not linked:
-        experts["forest"] = forest
+    if method == "interval":
+        return {method: interval_rule(task, solved)}
+    if method == "hein":
+        return {method: hein(task, progress)}
+    if method == "spreading":
+        return {method: spreading(task, balance=False, tol=1e-10)}
+
+    nodes, sample = task.nodes, _sampled(task, len(task.codes) if linked else MAX_LABELS)
+    is_sparse = nodes.tails.nnz < _small(len(nodes)) * nodes.tails.shape[1]
+    experts = {
+        "similarity": partial(similarity, sample),
+        "linear": partial(linear, sample),
+        "votes": partial(votes, task if linked else sample),
+    }
+    if nodes.numbers.size or len(nodes) <= MAX_ANCHORS or not is_sparse:
+        experts["neighbours"] = partial(neighbours, sample)
+    if _has_columns(nodes) or not linked:
+        experts["forest"] = partial(forest, sample)
     if linked:
-        experts["spreading"] = spreading
+        experts["spreading"] = partial(spreading, task)
     if len(solved) > 1:
-        experts["interval"] = partial(interval_rule, solved=solved, centred=False)
-    task, opinions = task if linked else _sampled(task), {}
-    for name, expert in experts.items():
-        opinions[name] = expert(task)
+        experts["interval"] = partial(interval_rule, task, solved, centred=False)
+    opinions = {}
+    for name, ask in experts.items():
+        opinions[name] = ask()
         progress(len(opinions) / len(experts))
     return opinions
