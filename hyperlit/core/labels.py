@@ -49,7 +49,7 @@ def by_node(nodes: Names, given: Any, kind: str = "node") -> tuple[Ints, NDArray
     """The positions that `given` has a value for, and those values; missing ones are left out."""
     if isinstance(given, pd.Series):
         require_unique(given.index, kind)
-        positions, values = locate(nodes, given.index, kind), given.to_numpy(dtype=object)
+        positions, values = locate(nodes, given.index, kind), given.astype(object).to_numpy()
     elif isinstance(given, Mapping):
         positions, values = locate(nodes, given, kind), np.fromiter(given.values(), object)
     elif (
