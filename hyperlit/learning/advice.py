@@ -19,21 +19,16 @@ from .task import Nodes
 # %% ../../nbs/learning/advice.ipynb #096be0ad
 def _cover(points: Points, labelled: Points, doubt: Floats, count: int) -> Ints:
     """The positions of `count` of the `points`, in the order in which they add most cover."""
-    distances, to_label = (
-        squared_distances(points, points),
-        squared_distances(points, labelled).min(axis=1),
-    )
+    distances = squared_distances(points, points)
+    to_label = squared_distances(points, labelled).min(axis=1)
     reach = to_label.mean() + 1e-9
     similarity, covered = np.exp(-distances / reach), np.exp(-to_label / reach)
     gains, chosen = np.maximum(similarity - covered, 0) @ doubt + 1e-6 * doubt, []
     for _ in range(count):
         chosen.append(best := int(gains.round(9).argmax()))
         closer = np.flatnonzero(similarity[best] > covered)
-        lost = (
-            similarity[closer].clip(covered[closer, None], similarity[best, closer, None])
-            - covered[closer, None]
-        )
-        gains -= doubt[closer] @ lost
+        before, after = covered[closer, None], similarity[best, closer, None]
+        gains -= doubt[closer] @ (similarity[closer].clip(before, after) - before)
         covered[closer], gains[best] = similarity[best, closer], -np.inf
     return np.array(chosen, int)
 
@@ -70,11 +65,7 @@ def doubtful(
         "suggested": classes[suggested],
         "suggested_probability": held_out.max(axis=1),
     }
-    suspect = (
-        (own < below)
-        & (held_out.max(axis=1) > 0.5)
-        & (suggested != codes)
-        & (np.bincount(codes)[codes] > 1)
-    )
+    prefers_another = (suggested != codes) & (held_out.max(axis=1) > 0.5)
+    suspect = prefers_another & (own < below) & (np.bincount(codes)[codes] > 1)
     frame: pd.DataFrame = pd.DataFrame(columns, index=names)[suspect]
     return frame.sort_values("given_probability", kind="stable")

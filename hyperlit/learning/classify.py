@@ -20,7 +20,7 @@ from ..core.display import preview
 from ..core.errors import InputError, require_whole, unknown
 from ..core.hypergraph import Hypergraph
 from ..core.labels import STATUSES, Names, encode_labels, locate, require_unique
-from ..core.progress import Progress, progress_bar
+from ..core.progress import Progress, progress_bar, stage
 from ..core.sampling import row_keys
 from ..core.tables import Encoding, encode_table
 from .advice import doubtful, most_useful
@@ -158,7 +158,7 @@ def _finish(
     progress: Progress,
 ) -> Classification:
     codes = np.append(model.classes.get_indexer(classes), -1)[codes]
-    table, probabilities = model.label(nodes, H.nodes, codes, lambda done: progress((1 + done) / 2))
+    table, probabilities = model.label(nodes, H.nodes, codes, stage(progress, 0.5, 1))
     by_class = model.by_class(probabilities, H.nodes)
     return Classification(table, by_class, H, model, encoding, nodes, keys, codes, fit)
 
@@ -190,7 +190,7 @@ def classify_table(
         numbers = np.hstack([numbers, features])
     labels = np.fromiter([*classes, None], object)[codes]
     fit = partial(_fit_rows, encoding, table, pins, labels, method, seed, features)
-    model = fit(progress=lambda done: progress(done / 2))
+    model = fit(progress=stage(progress, 0, 0.5))
     nodes = Nodes(pins, pins, numbers, model.geometry)
     keys = partial(_row_keys, encoding, table, pins, seed)
     return _finish(H, encoding, nodes, keys, codes, classes, model, fit, progress)
@@ -203,7 +203,7 @@ def _classify_graph(
     check_request(classes, method, seed)
     nodes, keys = graph_nodes(H, features), partial(name_keys, H)
     fit = partial(fit_model, nodes, keys(), codes, classes, H.weights, method, seed)
-    model = fit(progress=lambda done: progress(done / 2))
+    model = fit(progress=stage(progress, 0, 0.5))
     return _finish(H, None, nodes, keys, codes, classes, model, fit, progress)
 
 # %% ../../nbs/learning/classify.ipynb #3cb8920e

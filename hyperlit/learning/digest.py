@@ -124,5 +124,6 @@ def fit_in_memory(
         return fit_table(
             encoding, table, labels, method, seed, None, progress, pins, features, checked
         )
-    digest = Digest.of(encoding, table, pins, pd.Series(labels, dtype=object), seed, thin)
-    return fit_table(encoding, *digest.rows(), method, seed, pins, progress, checked=checked)
+    given = pd.Series(labels, dtype=object)
+    rows, labels = Digest.of(encoding, table, pins, given, seed, thin).rows()
+    return fit_table(encoding, rows, labels, method, seed, pins, progress, checked=checked)

@@ -8,6 +8,7 @@ __all__ = ['HypergraphClassifier']
 # %% ../../nbs/learning/estimator.ipynb #f377ba10
 import warnings
 from collections.abc import Collection, Hashable, Mapping
+from dataclasses import fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -117,11 +118,10 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         self.result_ = classify_table(
             table, codes, classes, options, None, self.method, seed, silent
         )
-        self.classes_ = np.array(self.result_.probabilities.columns.tolist())
-        self.label_distributions_ = self.result_.probabilities.to_numpy()
-        found = self.result_.probabilities.columns.get_indexer(
-            pd.Index(self.result_.table["predicted"])
-        )
+        probabilities = self.result_.probabilities
+        self.classes_ = np.array(probabilities.columns.tolist())
+        self.label_distributions_ = probabilities.to_numpy()
+        found = probabilities.columns.get_indexer(pd.Index(self.result_.table["predicted"]))
         self.transduction_ = self.classes_[found]
         if (found < 0).any():
             kind = self.classes_.dtype if self.classes_.dtype.kind in "if" else object
@@ -171,27 +171,20 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
             self, X, reset=reset, dtype=None, accept_sparse="csr", ensure_all_finite="allow-nan"
         )
         if reset:
-            self._names, self._filled = (
-                pd.RangeIndex(matrix.shape[1]),
-                np.ones(matrix.shape[1], bool),
-            )
-            if is_sparse(matrix) and matrix.shape[1] > 100:
-                self._filled = (
-                    np.bincount(matrix.indices, minlength=matrix.shape[1]) > matrix.shape[0] / 10
-                )
+            rows, width = matrix.shape
+            self._names, self._filled = pd.RangeIndex(width), np.ones(width, bool)
+            if is_sparse(matrix) and width > 100:
+                self._filled = np.bincount(matrix.indices, minlength=width) > rows / 10
         return _as_table(matrix, self._filled).rename(columns=dict(enumerate(self._names)))
 
     def _options(self, table: pd.DataFrame, from_array: bool) -> TableOptions:
         """No column of an array is taken for an identifier."""
-        given = {
-            name: getattr(self, name)
-            for name in ("bins", "ignore", "categorical", "numeric", "lists", "text")
-        }
+        given = {option.name: getattr(self, option.name) for option in fields(TableOptions)}
         options = TableOptions(**given)
-        if from_array:
-            numbers = table.select_dtypes("number").columns.difference([*options.categorical])
-            given["numeric"] = [*options.numeric, *numbers]
-        return TableOptions(**given)
+        if not from_array:
+            return options
+        numbers = table.select_dtypes("number").columns.difference([*options.categorical])
+        return replace(options, numeric=[*options.numeric, *numbers])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

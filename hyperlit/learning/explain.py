@@ -33,12 +33,8 @@ def _in_part(node: Nodes, numbered: Ints, shown: Bools) -> Nodes:
     heads = tails if node.heads is node.tails else sparse.csr_array(pins.multiply(node.heads))
     part_of_number, bins = np.full(node.numbers.shape[1], -1), np.flatnonzero(numbered[edges] >= 0)
     part_of_number[numbered[edges[bins]]] = bins
-    return replace(
-        node,
-        tails=tails,
-        heads=heads,
-        numbers=np.where(shown[:, part_of_number], node.numbers, np.nan),
-    )
+    numbers = np.where(shown[:, part_of_number], node.numbers, np.nan)
+    return replace(node, tails=tails, heads=heads, numbers=numbers)
 
 # %% ../../nbs/learning/explain.ipynb #f6b9cb35
 def _credits(model: Model, node: Nodes, numbered: Ints, code: int) -> tuple[float, Floats]:
@@ -48,9 +44,7 @@ def _credits(model: Model, node: Nodes, numbered: Ints, code: int) -> tuple[floa
     parts = count - (not has_features)
     steps, generator = min(parts, 100), np.random.default_rng(0)
     orders = generator.random((np.clip(1000 // parts, 4, 32), parts)).argsort(axis=1)
-    arrivals = (
-        np.vstack([orders, parts - 1 - orders]) * steps // parts
-    )  # the step at which each part is shown
+    arrivals = np.vstack([orders, parts - 1 - orders]) * steps // parts  # each part's step
     shown = np.zeros((len(arrivals), steps + 1, count), bool)
     shown[:, :, :parts] = arrivals[:, None] < np.arange(steps + 1)[:, None]
     copies = _in_part(node, numbered, shown.reshape(-1, count))
@@ -97,10 +91,8 @@ class Explanation:
         ]
         shown = np.sort(np.argsort(-self.edges["weight"].abs().to_numpy(), kind="stable")[:6])
         for edge, weight, labelled, agreeing in self.edges.iloc[shown].itertuples():
-            lines.append(
-                f"  {weight:+.2f}  {edge}"
-                + (f"  ({agreeing} of {labelled} labels agree)" if labelled else "")
-            )
+            tally = f"  ({agreeing} of {labelled} labels agree)" if labelled else ""
+            lines.append(f"  {weight:+.2f}  {edge}{tally}")
         if rest := len(self.edges) - len(shown):
             remainder = self.edges["weight"].sum() - self.edges["weight"].iloc[shown].sum()
             lines.append(f"  {remainder:+.2f}  {rest} more")
@@ -112,30 +104,25 @@ class Explanation:
         ]:
             hops = [f" -[{edge}]- {node}" for edge, node in steps]
             path = "".join(hops if len(hops) <= 6 else [*hops[:3], " ...", *hops[-2:]])
-            reason = (
-                f"{self.node}{path}, {label} {self.predicted}" if steps else "no label limits it"
-            )
-            lines.append(f"  {end} end: {reason}")
+            reason = f"{self.node}{path}, {label} {self.predicted}"
+            lines.append(f"  {end} end: {reason if steps else 'no label limits it'}")
         return "\n".join(lines)
 
 # %% ../../nbs/learning/explain.ipynb #c0d6a8da
-def _evidence(
-    graph: Hypergraph, edges: Ints, credits: Floats, codes: Ints, code: int
-) -> pd.DataFrame:
-    members = graph.tails[:, edges].maximum(graph.heads[:, edges]).T
+def _evidence(H: Hypergraph, edges: Ints, credits: Floats, codes: Ints, code: int) -> pd.DataFrame:
+    members = H.tails[:, edges].maximum(H.heads[:, edges]).T
     counts = np.zeros((len(credits), 2), int)
     counts[: len(edges)] = members @ np.column_stack([codes >= 0, codes == code])
-    names = [*graph.edges[edges], "its features"][: len(credits)]
-    frame = pd.DataFrame(
-        counts, pd.Index(names, name="edge", tupleize_cols=False), ["labelled", "agreeing"]
-    )
+    names = [*H.edges[edges], "its features"][: len(credits)]
+    index = pd.Index(names, name="edge", tupleize_cols=False)
+    frame = pd.DataFrame(counts, index, ["labelled", "agreeing"])
     frame.insert(0, "weight", credits)
     return frame.sort_values("weight", ascending=False, kind="stable")
 
 # %% ../../nbs/learning/explain.ipynb #69bed350
 def explain(
     model: Model,
-    graph: Hypergraph,
+    H: Hypergraph,
     nodes: Nodes,
     codes: Ints,  # each node's given class, or -1
     numbered: Ints,  # for each edge, the column of numbers that it is a bin of, or -1
@@ -143,7 +130,7 @@ def explain(
 ) -> Explanation:
     """The explanation of the node at `position`."""
     here = slice(position, position + 1)
-    table, probabilities = model.label(nodes[here], graph.nodes[here], codes[here])
+    table, probabilities = model.label(nodes[here], H.nodes[here], codes[here])
     [(name, predicted, probability, lower, upper, status)] = table.astype(object).itertuples()
     code, baseline = int(choose(probabilities)[0]), probability
     edges, credits = np.zeros(0, int), np.zeros(0)
@@ -151,16 +138,12 @@ def explain(
     if status == "inferred":
         edges = nodes[here].incidence.indices
         baseline, credits = _credits(model, nodes[here], numbered, code)
-        problem = Problem(
-            graph.tails,
-            graph.heads,
-            graph.weights,
-            np.where(codes == code, 1.0, -1.0 * (codes >= 0)),
-        )
+        signs = np.where(codes == code, 1.0, -1.0 * (codes >= 0))
+        problem = Problem(H.tails, H.heads, H.weights, signs)
         for steps, end in zip(chains, (-1, 1), strict=True):
             for edge, node in chain(problem, model.limits.spans[code], position, end):
-                steps.append((graph.edges[[edge]].tolist()[0], graph.nodes[[node]].tolist()[0]))
-    evidence = _evidence(graph, edges, credits, codes, code)
+                steps.append((H.edges[[edge]].tolist()[0], H.nodes[[node]].tolist()[0]))
+    evidence = _evidence(H, edges, credits, codes, code)
     predicted = None if status == "undetermined" else predicted
     return Explanation(
         name, status, predicted, probability, baseline, evidence, lower, upper, *chains

@@ -29,9 +29,8 @@ def _best_cuts(
     """
     sizes = np.bincount(parts)[:, None]
     coordinates = generator.integers(points.shape[1], size=(len(sizes), TRIES))
-    pairs = (
-        sizes.cumsum()[:, None] - 1 - (generator.random((2, len(sizes), TRIES)) * sizes).astype(int)
-    )
+    lasts = sizes.cumsum()[:, None] - 1
+    pairs = lasts - (generator.random((2, len(sizes), TRIES)) * sizes).astype(int)
     thresholds = points[rows[pairs], coordinates].mean(axis=0) + 1e-9
     is_above = points.take(rows[:, None] * points.shape[1] + coordinates[parts]) > thresholds[parts]
 
@@ -41,9 +40,8 @@ def _best_cuts(
     above = np.add.reduceat(is_above, runs, dtype=np.int32)
 
     def purity(counts: Ints) -> Floats:
-        return np.asarray(
-            np.add.reduceat(counts**2, firsts) / np.add.reduceat(counts, firsts).clip(1)
-        )
+        members = np.add.reduceat(counts, firsts).clip(1)
+        return np.asarray(np.add.reduceat(counts**2, firsts) / members)
 
     gains = purity(above) + purity(totals - above) - purity(totals)
     best = np.arange(len(sizes)), gains.argmax(axis=1)
@@ -69,15 +67,11 @@ class Forest:
 
     def leaves(self, points: Floats) -> Ints:
         """Points × trees: the final part of each."""
-        at, starts = (
-            np.tile(np.arange(TREES), (len(points), 1)),
-            np.arange(len(points))[:, None] * points.shape[1],
-        )
+        at = np.tile(np.arange(TREES), (len(points), 1))
+        starts = np.arange(len(points))[:, None] * points.shape[1]
         for _ in range(DEPTH):
-            at, before = (
-                self.below[at] + (points.take(starts + self.coordinates[at]) > self.thresholds[at]),
-                at,
-            )
+            is_above = points.take(starts + self.coordinates[at]) > self.thresholds[at]
+            at, before = self.below[at] + is_above, at
             if np.array_equal(at, before):
                 break
         return at
@@ -108,13 +102,8 @@ def _grow(points: Floats, used: Ints, codes: Ints, bags: Ints) -> Forest:
         below = first + np.where(is_cut, len(is_cut) + children, own)
         levels.append((coordinates, np.where(is_cut, thresholds, np.inf), below))
         goes_on = is_cut[parts]
-        ends.append(
-            (
-                1 / np.bincount(parts)[parts[~goes_on]],
-                first + parts[~goes_on],
-                codes[rows[~goes_on]],
-            )
-        )
+        final = parts[~goes_on]
+        ends.append((1 / np.bincount(parts)[final], first + final, codes[rows[~goes_on]]))
         rows, parts, first = rows[goes_on], parts[goes_on], first + len(is_cut)
         parts = children[parts] + (points[rows, coordinates[parts]] > thresholds[parts])
         if not len(rows):
@@ -130,15 +119,11 @@ def forest(task: Task) -> Opinion:
     count, generator = len(task.codes), np.random.default_rng(0)
     labelled = task.nodes.points[:count]
     variances = (labelled * labelled).mean(axis=0) - labelled.mean(axis=0) ** 2
-    used = np.argsort(-variances.round(9), kind="stable")[
-        : np.clip((variances > 1e-9).sum(), 1, 256)
-    ]
-    points = _dense(labelled, used)
-    bags = np.array(
-        [generator.choice(count, min(2 * count // 3, 2000), replace=False) for _ in range(TREES)]
-    )
+    width = np.clip((variances > 1e-9).sum(), 1, 256)
+    used = np.argsort(-variances.round(9), kind="stable")[:width]
+    points, size = _dense(labelled, used), min(2 * count // 3, 2000)
+    bags = np.array([generator.choice(count, size, replace=False) for _ in range(TREES)])
     grown, unseen = _grow(points, used, task.codes, bags), np.ones((count, TREES))
     unseen[bags, np.arange(TREES)[:, None]] = 0
-    return Opinion(
-        grown, grown.scores(grown.leaves(points[: task.checked]), unseen[: task.checked])
-    )
+    leaves = grown.leaves(points[: task.checked])
+    return Opinion(grown, grown.scores(leaves, unseen[: task.checked]))

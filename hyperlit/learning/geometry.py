@@ -85,10 +85,8 @@ class Geometry:
         kept = np.flatnonzero(self.columns >= 0)
         pins = incidence[:, kept]
         rows, edges = np.repeat(np.arange(len(numbers)), np.diff(pins.indptr)), kept[pins.indices]
-        cells, weights = (
-            rows * (self.columns.max(initial=0) + 1) + self.columns[edges],
-            self.weights[edges],
-        )
+        cells = rows * (self.columns.max(initial=0) + 1) + self.columns[edges]
+        weights = self.weights[edges]
         pins.data = np.sqrt(weights * reciprocal(2.0 * np.bincount(cells, weights)[cells]))
         scaled = np.empty(numbers.shape)
         for column, scale in enumerate(self.scales):

@@ -44,9 +44,8 @@ def shrunk(counts: Ints) -> Floats:
     """The James-Stein estimate of the expected counts."""
     mean = counts.mean()
     chi_squared = ((counts - mean) ** 2).sum() / mean
-    return np.asarray(
-        counts + (mean - counts) * (len(counts) - 1) / max(chi_squared, len(counts) - 1)
-    )
+    freedom = len(counts) - 1
+    return np.asarray(counts + (mean - counts) * freedom / max(chi_squared, freedom))
 
 # %% ../../nbs/learning/mixture.ipynb #6911ae77
 def weigh(likelihoods: Floats, favour: Floats) -> Floats:
@@ -96,20 +95,13 @@ class Mixture:
     @classmethod
     def of(cls, opinions: Mapping[str, Opinion], codes: Ints, answered: Bools) -> Self:
         """Weigh `opinions`. A lone one keeps its own answers, so it does not heed the counts."""
-        held_out = {name: opinion.held_out for name, opinion in opinions.items()}
+        held_out = [opinion.held_out for opinion in opinions.values()]
         ranking, measuring = informative(codes, answered)
         counts = np.bincount(codes) if len(opinions) > 1 else np.ones(codes.max() + 1, int)
         log_counts, checked = np.log(shrunk(counts) + 1), codes[: len(ranking)]
         luck = (np.log(counts + 1) - log_counts) / 2
-        fits = [
-            calibrate(scores[ranking], checked[ranking], log_counts) for scores in held_out.values()
-        ]
-        beliefs = np.array(
-            [
-                softmax(a * scores + b)
-                for scores, (a, b) in zip(held_out.values(), fits, strict=True)
-            ]
-        )
+        fits = [calibrate(scores[ranking], checked[ranking], log_counts) for scores in held_out]
+        beliefs = np.array([softmax(a * s + b) for s, (a, b) in zip(held_out, fits, strict=True)])
         favour = np.array([opinion.favour for opinion in opinions.values()])
         weights = weigh(beliefs[:, np.flatnonzero(ranking), checked[ranking]], favour)
         weights = np.where(weights >= 0.03, weights, 0) / weights[weights >= 0.03].sum()
@@ -118,9 +110,8 @@ class Mixture:
             for name, (slope, offsets), weight in zip(opinions, fits, weights, strict=True)
             if weight
         }
-        return cls(
-            members, _power(np.tensordot(weights, beliefs, 1)[measuring], checked[measuring])
-        )
+        mean = np.tensordot(weights, beliefs, 1)
+        return cls(members, _power(mean[measuring], checked[measuring]))
 
     def combine(self, scores: Mapping[str, Floats]) -> Floats:
         """The probabilities that follow from each member's `scores`."""

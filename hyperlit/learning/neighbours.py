@@ -53,8 +53,8 @@ def _anchors(points: Points) -> Points:
 ALPHA = 0.998
 
 
-def _reach(members: Rows, count: int) -> Floats:
-    """Edges × the first `count` nodes, such that `members @ _reach(...)` is that part of K."""
+def _walks(members: Rows, count: int) -> Floats:
+    """Edges × the first `count` nodes, such that `members @ _walks(...)` is that part of K."""
     sizes: Floats = members.sum(axis=0)
     scale = sparse.diags_array(np.sqrt(reciprocal(sizes)))
     scaled = sparse.csr_array(members @ scale)
@@ -79,19 +79,18 @@ def neighbours(task: Task) -> Opinion:
     """The neighbour expert."""
     anchors, targets = _anchors(task.nodes.points), task.targets[:MAX_CHECKED]
     members, count = memberships(task.nodes.points, anchors), len(targets)
-    reach = _reach(members, count)
-    kernel = np.asarray(members[:count] @ reach)
+    walks = _walks(members, count)
+    kernel = np.asarray(members[:count] @ walks)
     unit = kernel.diagonal().mean() + 1e-6
     coefficients, offsets, fitted = ridge(kernel / unit, targets, noise=0.1)
 
     counts = targets.sum(axis=0)
-    means = reach @ (targets * reciprocal(counts))
+    means = walks @ (targets * reciprocal(counts))
     np.fill_diagonal(kernel, 0)
     held_out_means = kernel @ targets * reciprocal(counts - targets)
     share = 2 / count / (np.asarray(members @ means).std(axis=1).mean() + 1e-6)
 
-    edge_scores = reach @ coefficients / unit + offsets + share * means
-    held_out = np.vstack(
-        [fitted + share * held_out_means, members[count : len(task.codes)] @ edge_scores]
-    )
+    edge_scores = walks @ coefficients / unit + offsets + share * means
+    unused = members[count : len(task.codes)]
+    held_out = np.vstack([fitted + share * held_out_means, unused @ edge_scores])
     return Opinion(Neighbours(anchors, edge_scores), held_out[: task.checked], favour=2)

@@ -24,11 +24,8 @@ def _curves(confidence: Floats, right: Bools) -> tuple[Floats, Floats, Floats]:
     logs = -((intercepts + 0.4) ** 2) / 3 - 2 * (slopes - 1) ** 2
     for sign, answers in [(1, right), (-1, ~right)]:
         levels, counts = np.unique(_logits(confidence[answers]).round(1), return_counts=True)
-        logs -= (
-            WORTH
-            * np.log1p(np.exp(-sign * (intercepts[:, None] + np.outer(slopes, levels))))
-            @ counts
-        )
+        margins = sign * (intercepts[:, None] + np.outer(slopes, levels))
+        logs -= WORTH * np.log1p(np.exp(-margins)) @ counts
     odds = np.exp(logs - logs.max())
     return intercepts, slopes, odds / odds.sum()
 
@@ -39,16 +36,13 @@ def estimate_accuracy(
     """The estimate and its range, from how sure the `held_out` and `unlabelled` answers are."""
     intercepts, slopes, posterior = _curves(held_out, right)
     levels, counts = np.unique(_logits(unlabelled).round(1), return_counts=True)
-    accuracies = (
-        1 / (1 + np.exp(-intercepts[:, None] - np.outer(slopes, levels))) @ counts / counts.sum()
-    )
+    chances = 1 / (1 + np.exp(-intercepts[:, None] - np.outer(slopes, levels)))
+    accuracies = chances @ counts / counts.sum()
     estimate, order = float(posterior @ accuracies), accuracies.argsort()
     ends = accuracies[order[np.searchsorted(posterior[order].cumsum(), [0.025, 0.975])]]
     if not len(right):
         return estimate, (0.0, 1.0)
-    luck, leap = (
-        2 * np.sqrt(estimate * (1 - estimate) / counts.sum()),
-        (estimate - right.mean()) / 5,
-    )
+    luck = 2 * np.sqrt(estimate * (1 - estimate) / counts.sum())
+    leap = (estimate - right.mean()) / 5
     down, up = np.hypot(ends - estimate, np.hypot(luck, leap))
     return estimate, (max(estimate - float(down), 0.0), min(estimate + float(up), 1.0))

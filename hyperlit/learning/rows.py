@@ -35,9 +35,9 @@ class TableModel:
         if not isinstance(rows, pd.DataFrame):
             raise InputError(f"new rows are a pandas DataFrame, not {type(rows).__name__}")
         pins = self.encoding.incidence(rows)
-        numbers = (
-            self.encoding.numbers(rows) if self.model.uses_numbers else np.empty((len(rows), 0))
-        )
+        numbers = np.empty((len(rows), 0))
+        if self.model.uses_numbers:
+            numbers = self.encoding.numbers(rows)
         return Nodes(pins, pins, numbers, self.model.geometry)
 
     def predict(self, rows: pd.DataFrame, labels: "pd.Series[Any] | None" = None) -> pd.DataFrame:

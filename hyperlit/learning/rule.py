@@ -8,13 +8,12 @@ __all__ = ['Limits', 'whole_hypergraph', 'solve_limits', 'Rule', 'interval_rule'
 # %% ../../nbs/learning/rule.ipynb #5ae08d27
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from ..core.arrays import Floats, Incidence, Ints, as_incidence
-from ..core.progress import Progress, silent
+from ..core.progress import Progress, silent, stage
 from ..intervals.confidence import node_limits
 from ..intervals.exact import exact_intervals
 from ..intervals.reduction import skeleton_of
@@ -46,9 +45,8 @@ def whole_hypergraph(task: Task, pairs: "Incidence | None") -> tuple[Incidence, 
     if pairs is None:
         tails = as_incidence(nodes.tails)
     else:
-        tails = as_incidence(
-            sparse.vstack([nodes.tails[: len(task.codes)].tocsc(), pairs], format="csc")
-        )
+        labelled = nodes.tails[: len(task.codes)].tocsc()
+        tails = as_incidence(sparse.vstack([labelled, pairs], format="csc"))
     return tails, tails if nodes.heads is nodes.tails else as_incidence(nodes.heads)
 
 # %% ../../nbs/learning/rule.ipynb #3e0cf4fb
@@ -63,16 +61,11 @@ def solve_limits(
     mirrored = task.targets.shape[1] == 2 and heads is tails
     classes = 1 if mirrored else task.targets.shape[1]
     skeleton = skeleton_of(tails, heads)
-
-    def advance(finished: int, part: float) -> None:
-        progress((finished + part) / len(subsets))
-
     for finished, subset in enumerate(subsets):
         signs = np.zeros((classes, tails.shape[0]))
         signs[:, subset] = 2 * task.targets[subset, :classes].T - 1
-        solved = exact_intervals(
-            tails, heads, task.weights, list(signs), partial(advance, finished), skeleton
-        )
+        advance = stage(progress, finished / len(subsets), (finished + 1) / len(subsets))
+        solved = exact_intervals(tails, heads, task.weights, list(signs), advance, skeleton)
         rows = [(one.spans, one.floors, one.ceilings) for one in solved]
         if mirrored:
             rows.append((rows[0][0], -rows[0][2], -rows[0][1]))
@@ -95,12 +88,9 @@ def interval_rule(task: Task, solved: Sequence[Limits], centred: bool = True) ->
     others = task.nodes[len(task.codes) :].by_edge()
 
     def rule(limits: Limits) -> Rule:
-        means = (
-            limits.midpoints(others).mean(axis=0)
-            if centred and len(others)
-            else np.zeros(len(limits.spans))
-        )
-        return Rule(limits, means)
+        if centred and len(others):
+            return Rule(limits, limits.midpoints(others).mean(axis=0))
+        return Rule(limits, np.zeros(len(limits.spans)))
 
     held_out = np.empty_like(task.targets[: task.checked])
     for (_, test), limits in zip(task.folds, solved[1:], strict=True):

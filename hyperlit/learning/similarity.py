@@ -28,7 +28,7 @@ def matern(distances: Floats) -> Floats:
     return np.multiply(radii, decay, out=decay)
 
 # %% ../../nbs/learning/similarity.ipynb #39e2b0cc
-def _evidence(distances: Floats, targets: Floats, noise: float) -> tuple[float, Floats, Floats]:
+def _misfit(distances: Floats, targets: Floats, noise: float) -> tuple[float, Floats, Floats]:
     """The misfit, the Cholesky factor, and the coefficients scaled by the amplitude."""
     count, classes = targets.shape
     factor, centred = cholesky(matern(distances), noise), targets - 1 / classes
@@ -50,13 +50,13 @@ class _Objective:
 
     def __call__(self, logs: Floats) -> float:
         points = self.points * np.exp(logs / 2)[self.groups]
-        misfit = _evidence(squared_distances(points, points), self.targets, self.noise)[0]
+        misfit = _misfit(squared_distances(points, points), self.targets, self.noise)[0]
         return misfit + KAPPA * float(logs @ logs)
 
     def gradient(self, logs: Floats) -> Floats:
         points = self.points * np.exp(logs / 2)[self.groups]
         distances = squared_distances(points, points)
-        _, factor, scaled = _evidence(distances, self.targets, self.noise)
+        _, factor, scaled = _misfit(distances, self.targets, self.noise)
         pulls = (scaled @ scaled.T - inverse_of(factor)) * np.exp(-np.sqrt(3 * distances))
         slopes = pulls.sum(axis=1) @ points**2 - (points * (pulls @ points)).sum(axis=0)
         slopes *= 1.5 * np.sqrt(self.targets.shape[1] - 1)
@@ -104,7 +104,7 @@ def _scale_and_noise(points: Points, targets: Floats) -> tuple[float, float]:
 
     def misfit(choice: tuple[float, float]) -> float:
         doubt = np.log(choice[0]) ** 2 + np.log(choice[1] / 0.05) ** 2
-        return float(_evidence(choice[0] * distances, targets, choice[1])[0] + doubt / 2)
+        return float(_misfit(choice[0] * distances, targets, choice[1])[0] + doubt / 2)
 
     scale, noise = min(product([0.25, 0.5, 1, 2, 4, 16], [0.01, 0.05, 0.25, 1.25]), key=misfit)
     return scale / unit, noise
@@ -144,18 +144,17 @@ def _regress(
     """A function from points to scores, and the leave-one-out scores."""
     count = len(targets)
     if count <= most:
-        coefficients, offsets, held_out = ridge(
-            matern(squared_distances(points, points)), targets, noise
-        )
+        kernel = matern(squared_distances(points, points))
+        coefficients, offsets, held_out = ridge(kernel, targets, noise)
         return _Leaf(points, coefficients, offsets), held_out
     along = np.sin(np.arange(count))
     for _ in range(8):
         direction = points.T @ (along - along.mean())
         direction /= np.linalg.norm(direction) or 1
         along = points @ direction
-    order, half, reach = np.argsort(along, kind="stable"), count // 2, count * 11 // 20
-    below, first = _regress(points[order[:reach]], targets[order[:reach]], noise, most)
-    above, second = _regress(points[order[-reach:]], targets[order[-reach:]], noise, most)
+    order, half, size = np.argsort(along, kind="stable"), count // 2, count * 11 // 20
+    below, first = _regress(points[order[:size]], targets[order[:size]], noise, most)
+    above, second = _regress(points[order[-size:]], targets[order[-size:]], noise, most)
     held_out = np.vstack([first[:half], second[half - count :]])[order.argsort()]
     return _Cut(direction, along[order[half]] - 1e-9, below, above), held_out
 

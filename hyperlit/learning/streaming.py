@@ -16,7 +16,7 @@ import pandas as pd
 from ..core.cells import TableOptions
 from ..core.errors import InputError
 from ..core.labels import MAX_CLASSES, as_names, locate
-from ..core.progress import Progress, silent
+from ..core.progress import Progress, silent, stage
 from ..core.sampling import stacked
 from ..core.tables import Encoding, TableSummary, summarise
 from . import digest
@@ -86,22 +86,19 @@ def fit_chunks(
     """Fit `method` in two passes over `source`, whose column `target` holds the labels."""
     check_request(pd.RangeIndex(2), method, seed)
     options = replace(options, ignore=[*options.ignore, target])
-    survey = source.total(partial(_Survey.of, target, options), lambda done: progress(0.4 * done))
+    survey = source.total(partial(_Survey.of, target, options), stage(progress, 0, 0.4))
     check_request(as_names(survey.classes), method, seed)
     encoding = Encoding(survey.summary)
 
     if _is_held(survey.summary, encoding, method):
-        table = stacked(source.total(partial(_kept, target, encoding), silent))
-        labels, pins = table.pop(digest.LABEL).to_numpy(object), encoding.incidence(table)
-        return digest.fit_in_memory(
-            encoding, table, pins, labels, method, seed, None, lambda d: progress(0.4 + 0.6 * d)
-        )
+        table = stacked(source.total(partial(_kept, target, encoding), stage(progress, 0.4, 0.5)))
+        labels = table.pop(digest.LABEL).astype(object).to_numpy()
+        pins, rest = encoding.incidence(table), stage(progress, 0.5, 1)
+        return digest.fit_in_memory(encoding, table, pins, labels, method, seed, progress=rest)
     gather = partial(_Gathered.of, target, encoding, seed, digest.is_thinned(survey.labels))
-    gathered = source.total(gather, lambda done: progress(0.4 + 0.5 * done))
+    gathered = source.total(gather, stage(progress, 0.4, 0.9))
     (rows, labels), pairs = gathered.digest.rows(), gathered.meetings.pins
-    return fit_table(
-        encoding, rows, labels, method, seed, pairs, lambda done: progress(0.9 + 0.1 * done)
-    )
+    return fit_table(encoding, rows, labels, method, seed, pairs, stage(progress, 0.9, 1))
 
 # %% ../../nbs/learning/streaming.ipynb #f95ef847
 def label_chunk(fitted: TableModel, target: Hashable, chunk: pd.DataFrame) -> pd.DataFrame:

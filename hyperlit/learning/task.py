@@ -10,6 +10,7 @@ __all__ = ['MAX_CHECKED', 'Scorer', 'Nodes', 'table_nodes', 'graph_nodes', 'name
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -17,6 +18,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..core.arrays import Floats, Ints
+from ..core.folds import deal_folds
 from ..core.hypergraph import Hypergraph
 from ..core.tables import Encoding
 from ..core.threads import one_blas_thread
@@ -47,9 +49,8 @@ class Nodes:
     def by_edge(self) -> Self:
         """The same nodes, stored as the interval kernels read them."""
         tails = self.tails.tocsc()
-        return replace(
-            self, tails=tails, heads=tails if self.heads is self.tails else self.heads.tocsc()
-        )
+        heads = tails if self.heads is self.tails else self.heads.tocsc()
+        return replace(self, tails=tails, heads=heads)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -69,33 +70,30 @@ def table_nodes(encoding: Encoding, incidence: Any, numbers: Floats) -> Nodes:
     columns[~binned] = pd.factorize(encoding.edge_columns[~binned])[0]
     groups = np.append(columns[~binned], columns.max(initial=-1) + 1 + np.arange(numbers.shape[1]))
     scales = [Scale.of(column) for column in numbers.T]
-    return Nodes(
-        incidence, incidence, numbers, Geometry(columns, np.ones(len(columns)), scales, groups)
-    )
+    geometry = Geometry(columns, np.ones(len(columns)), scales, groups)
+    return Nodes(incidence, incidence, numbers, geometry)
 
 # %% ../../nbs/learning/task.ipynb #1b32e371
 @one_blas_thread()
-def graph_nodes(graph: Hypergraph, features: Any = None) -> Nodes:
-    """The nodes of `graph`. Edges of weight 0, or with an empty side, are emptied."""
-    weights = graph.weights
-    live = sparse.diags_array(
-        np.sign(weights * np.diff(graph.tails.indptr) * np.diff(graph.heads.indptr))
-    )
-    tails = sparse.csr_array(graph.tails @ live)
-    heads = sparse.csr_array(graph.heads @ live) if graph.is_directed else tails
+def graph_nodes(H: Hypergraph, features: Any = None) -> Nodes:
+    """The nodes of `H`. Edges of weight 0, or with an empty side, are emptied."""
+    weights = H.weights
+    strengths = weights * np.diff(H.tails.indptr) * np.diff(H.heads.indptr)
+    live = sparse.diags_array(np.sign(strengths))
+    tails = sparse.csr_array(H.tails @ live)
+    heads = sparse.csr_array(H.heads @ live) if H.is_directed else tails
     if features is not None:
-        numbers = read_features(graph.nodes, features)
-        return Nodes(
-            tails, heads, numbers, Smoothing.of(tails.maximum(heads).tocsc(), weights, numbers)
-        )
+        numbers = read_features(H.nodes, features)
+        smoothing = Smoothing.of(tails.maximum(heads).tocsc(), weights, numbers)
+        return Nodes(tails, heads, numbers, smoothing)
     groups = np.arange(len(weights)) * (len(weights) <= MAX_DENSE)
     geometry = Geometry(np.zeros(len(weights), int), weights, [], groups)
-    return Nodes(tails, heads, np.empty((len(graph.nodes), 0)), geometry)
+    return Nodes(tails, heads, np.empty((len(H.nodes), 0)), geometry)
 
 # %% ../../nbs/learning/task.ipynb #c4416cf9
-def name_keys(graph: Hypergraph) -> Ints:
+def name_keys(H: Hypergraph) -> Ints:
     """A hash of each node's name."""
-    names = graph.nodes if graph.nodes.dtype.kind in "iu" else [repr(name) for name in graph.nodes]
+    names = H.nodes if H.nodes.dtype.kind in "iu" else [repr(name) for name in H.nodes]
     return pd.util.hash_pandas_object(pd.Series(names), index=False).to_numpy().view(np.int64)
 
 # %% ../../nbs/learning/task.ipynb #ec76c3ec
@@ -107,9 +105,8 @@ def arrange(keys: Ints, codes: Ints, seed: int) -> tuple[Ints, Ints]:
     classes = np.lexsort([sums, -counts])
     order = np.lexsort([np.where(labelled, classes.argsort()[codes], -1), keys])
     parts = order[labelled[order]], order[~labelled[order]]
-    return np.concatenate(
-        [np.random.default_rng(seed).permutation(part) for part in parts]
-    ), classes
+    shuffled = [np.random.default_rng(seed).permutation(part) for part in parts]
+    return np.concatenate(shuffled), classes
 
 # %% ../../nbs/learning/task.ipynb #f17d17cf
 MAX_CHECKED = 1500
@@ -132,9 +129,8 @@ class Task:
     @cached_property
     def folds(self) -> list[tuple[Ints, Ints]]:
         """The positions to learn from and to score, for each fold."""
-        order = np.argsort(self.codes[: self.checked], kind="stable")
-        count = min(-(-5 * len(order) // len(self.codes)), len(order))
-        tests = [order[fold::count] for fold in range(count)]
+        checked = self.codes[: self.checked]
+        tests = deal_folds(checked, min(ceil(5 * len(checked) / len(self.codes)), len(checked)))
         return [(np.delete(np.arange(len(self.codes)), test), test) for test in tests]
 
 # %% ../../nbs/learning/task.ipynb #28816481

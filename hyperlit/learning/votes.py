@@ -40,10 +40,8 @@ def _fit(task: Task, train: Ints) -> Votes:
     pins = sparse.csr_array(incidence[:, voters] * weights)
     others = pins[np.delete(np.arange(pins.shape[0]), train)]
     counts = known = pins[train].T @ targets + 5 * (shares[voters] * weights)[:, None]
-    proportions, trust = (
-        targets.sum(axis=0) + 1,
-        min(1, 5 * len(train) / others.shape[0]) if others.shape[0] else 0,
-    )
+    proportions = targets.sum(axis=0) + 1
+    trust = min(1, 5 * len(train) / others.shape[0]) if others.shape[0] else 0
     for _ in range(ROUNDS if trust else 0):
         beliefs = softmax(others @ np.log(counts / counts.sum(axis=0)) + np.log(proportions))
         beliefs *= proportions / (beliefs.sum(axis=0) + 1e-9)
