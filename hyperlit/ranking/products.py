@@ -13,19 +13,25 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..core.arrays import Ints, Positions
+from ..core.arrays import MAX_SIZE, Ints, Positions
+from ..core.errors import InputError
 from ..core.kernels import kernel
-from ..core.numerics import batches, reciprocal
+from ..core.numerics import reciprocal
 
 # %% ../../nbs/ranking/products.ipynb #5ea4e10c
 Matrix: TypeAlias = "sparse.csr_array[np.float32]"
 Singles: TypeAlias = NDArray[np.float32]
-Raw: TypeAlias = tuple[NDArray[np.uint64], Positions, Singles]
+Raw: TypeAlias = tuple[Positions, Positions, Singles]
 
 
 def matrix(values: Any) -> Matrix:
     """`values`, sparse or dense, as a `Matrix`."""
-    return sparse.csr_array(values, dtype=np.float32)
+    result: Matrix = sparse.csr_array(values, dtype=np.float32)
+    if result.nnz > MAX_SIZE:
+        raise InputError(f"the data is too large: a table of walks has over {MAX_SIZE:,} entries")
+    result.indptr = result.indptr.astype(np.int32, copy=False)
+    result.indices = result.indices.astype(np.int32, copy=False)
+    return result
 
 
 def tally(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:
@@ -58,12 +64,12 @@ def from_lists(columns: Ints, values: Any, width: int) -> Matrix:
 
 def _raw(values: Matrix) -> Raw:
     """The arrays of a matrix; unsigned positions spare a kernel the check for negative ones."""
-    columns = np.asarray(values.indices, np.int32).view(np.uint32)
-    return values.indptr.astype(np.uint64), columns, values.data
+    values = values if values.indices.dtype == np.int32 else matrix(values)
+    return values.indptr.view(np.uint32), values.indices.view(np.uint32), values.data
 
 # %% ../../nbs/ranking/products.ipynb #a5238137
 @kernel
-def _replace_least(columns: Ints, values: Singles, column: int, value: float) -> None:
+def _replace_least(columns: Positions, values: Singles, column: int, value: float) -> None:
     at, child = 0, 1
     while child < len(values):
         if child + 1 < len(values) and values[child + 1] < values[child]:
@@ -76,10 +82,8 @@ def _replace_least(columns: Ints, values: Singles, column: int, value: float) ->
 
 
 @kernel
-def _best(
-    left: Raw, right: Raw, skip: Raw, sums: Singles, met: Positions, columns: Ints, values: Singles
-) -> None:
-    for row in range(len(columns)):
+def _best(left: Raw, right: Raw, skip: Raw, sums: Singles, met: Positions, best: Raw) -> None:
+    for row in range(len(best[0]) - 1):
         count = np.uint64(0)
         for first in range(left[0][row], left[0][row + 1]):
             key, weight = left[1][first], left[2][first]
@@ -90,36 +94,44 @@ def _best(
                 sums[column] += max(weight * right[2][second], np.float32(1e-30))
         for entry in range(skip[0][row], skip[0][row + 1]):
             sums[skip[1][entry]] = 0
+        start, end = best[0][row], best[0][row + 1]
+        columns, values = best[1][start:end], best[2][start:end]
         for entry in range(count):
             column = met[entry]
-            if sums[column] > values[row, 0]:
-                _replace_least(columns[row], values[row], column, sums[column])
+            if count <= len(values):
+                columns[entry], values[entry] = column, sums[column]
+            elif sums[column] > values[0]:
+                _replace_least(columns, values, column, sums[column])
             sums[column] = 0
 
 # %% ../../nbs/ranking/products.ipynb #b94c6a64
-def best_products(
-    left: Matrix, right: Matrix, count: int, skip: "Matrix | None" = None
-) -> tuple[Ints, Singles]:
+def _fill(left: Matrix, right: Matrix, skip: Matrix, slots: Ints) -> Matrix:
+    """The largest entries in the given number of `slots` for each row; unused slots hold 0."""
+    ends, width = np.append(0, slots.cumsum()), right.shape[1]
+    arrays = np.zeros(ends[-1], np.float32), np.zeros(ends[-1], np.int32), ends
+    best = matrix(sparse.csr_array(arrays, (len(slots), width)))
+    scratch = np.zeros(width, np.float32), np.zeros(width + 1, np.uint32)
+    _best(_raw(left), _raw(right), _raw(skip), *scratch, _raw(best))
+    return best
+
+
+def best_products(left: Matrix, right: Matrix, count: int, skip: Matrix) -> tuple[Ints, Singles]:
     """The columns and values of the `count` largest entries in each row of `left @ right`.
 
     They come in no order. Negative terms count as 0, and the entries that `skip` has are left out.
     """
-    rows, width = left.shape[0], right.shape[1]
-    shape = rows, max(1, min(count, width))
-    columns, values = np.full(shape, -1, np.int32), np.zeros(shape, np.float32)
-    skip = matrix((rows, width)) if skip is None else skip
-    scratch = np.zeros(width, np.float32), np.zeros(width + 1, np.uint32)
-    _best(_raw(left), _raw(right), _raw(skip), *scratch, columns, values)
-    return columns, values
+    shape = left.shape[0], min(count, right.shape[1])
+    best = _fill(left, right, skip, np.full(*shape))
+    return np.where(best.data > 0, best.indices, -1).reshape(shape), best.data.reshape(shape)
 
 
 def trimmed_product(left: Matrix, right: Matrix, count: int) -> Matrix:
     """`left @ right` with only the `count` largest entries of each row."""
-    parts = [
-        from_lists(*best_products(left[batch], right, count), right.shape[1])
-        for batch in batches(left.shape[0], 4096)
-    ]
-    return matrix(sparse.vstack(parts))
+    terms = np.append(0, np.diff(right.indptr)[left.indices].cumsum())
+    slots = np.diff(terms[left.indptr]).clip(max=count)
+    best = _fill(left, right, matrix((len(slots), right.shape[1])), slots)
+    best.eliminate_zeros()
+    return best
 
 
 def identity(size: int) -> Matrix:

@@ -44,11 +44,12 @@ def rehearsal(relations: Relations, random: np.random.Generator) -> tuple[Bools,
     owned = np.bincount(owner[tagged] + 1, minlength=relations.count("user") + 1)
     modest = owned < tagged.sum() / 10
     modest[0] = False  # stands for no owner
-    strangers = tagged & _some(modest, 0.1, 200, random)[owner + 1]
-    blank = _some(tagged & linked & ~strangers, 0.08, 800, random)
-    partly = _some(tagged & ~strangers & ~blank, 0.25, 2500, random)
+    size = 1 if tagged.sum() < 50_000 else 2  # large data can spare all the examples at once
+    strangers = tagged & _some(modest, 0.1, 200 * size, random)[owner + 1]
+    blank = _some(tagged & linked & ~strangers, 0.08, 800 * size, random)
+    partly = _some(tagged & ~strangers & ~blank, 0.25, 2500 * size, random)
     gone = withhold_quarter(item, tag, partly, random)
-    practice = blank | _some(strangers, 1.0, 400, random)
+    practice = blank | _some(strangers, 1.0, 400 * size, random)
     practice[item[gone]] = True
     return gone | (strangers | blank)[item], np.flatnonzero(practice)
 

@@ -111,11 +111,13 @@ def _numbered(kind: str, *columns: Any) -> tuple[Names, list[Ints]]:
 # %% ../../nbs/ranking/relations.ipynb #e8cb249d
 def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
     """The sorted distinct `rows`, and the position among them of each given row."""
-    order = np.lexsort(rows.T[::-1])
-    fresh = np.diff(rows[order], axis=0, prepend=-2).any(axis=1)
-    positions = np.empty(len(rows), np.intp)
-    positions[order] = np.cumsum(fresh) - 1
-    return rows[order[fresh]], positions
+    positions = rows[:, 0].astype(np.int64)
+    for column in rows.T[1:]:  # one number for each distinct beginning, which cannot overflow
+        keys = positions * (column.max(initial=0) + 2) + column
+        positions = np.unique(keys, return_inverse=True)[1]
+    distinct = np.empty((positions.max(initial=-1) + 1, rows.shape[1]), rows.dtype)
+    distinct[positions] = rows
+    return distinct, positions
 
 
 def _pairs(left: Ints, right: Ints) -> Ints:
