@@ -58,7 +58,8 @@ website:
           - ranking/rank.ipynb
           - ranking/simplex.ipynb
           - ranking/relations.ipynb
-          - ranking/points.ipynb
+          - ranking/places.ipynb
+          - ranking/nearest.ipynb
           - ranking/unified.ipynb
           - ranking/tagging.ipynb
       - section: Recommending tags

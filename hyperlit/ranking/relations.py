@@ -17,7 +17,7 @@ import pandas as pd
 from ..core.arrays import Floats, Ints
 from ..core.errors import InputError, unknown
 from ..core.labels import Names, as_names, require_unique
-from .points import on_globe, place_centres
+from .places import on_globe, place_centres
 
 # %% ../../nbs/ranking/relations.ipynb #1f538fef
 def example_tables() -> dict[str, pd.DataFrame]:

@@ -13,7 +13,8 @@ import numpy as np
 from scipy import sparse
 
 from ..core.arrays import Floats, Ints
-from .points import EARTH_RADIUS, Nearest
+from .nearest import Nearest
+from .places import EARTH_RADIUS
 from hyperlit.ranking.products import (
     Matrix,
     Singles,
@@ -55,17 +56,17 @@ class ByDistance:
     def __init__(
         self, counts: Counts, points: Floats, count: int, unit: float | None = None
     ) -> None:
-        self.nearest, self.count = Nearest(points, np.flatnonzero(counts.tagged)), count
+        self.nearest = Nearest(points, np.flatnonzero(counts.tagged), count)
         if unit is None:
             among = self.nearest.among
-            distances = self.nearest(among[:: len(among) // 200 + 1], 5)[1]
+            distances = self.nearest(among[:: len(among) // 200 + 1])[1][:, :5]
             usual = distances[np.isfinite(distances) & (distances > 0)]
             unit = float(np.median(usual)) if len(usual) else 1.0
         self.unit = unit
 
     def __call__(self, items: Ints) -> tuple[Ints, Singles]:
         """The neighbours of the `items` and their closeness, closest first."""
-        found, distances = self.nearest(items, self.count)
+        found, distances = self.nearest(items)
         return found, (1 / (1 + distances / self.unit)).astype(np.float32)
 
 # %% ../../nbs/ranking/similar.ipynb #6fa243a8

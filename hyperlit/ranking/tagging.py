@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ..core.arrays import Floats, Incidence, Ints
+from ..core.numerics import least
 from .laplacian import Laplacian, spread
 from .rank import QUERIES_AT_ONCE
 from .relations import Relations
@@ -24,12 +25,8 @@ from .weights import Alternation, alternate, start_weights
 # %% ../../nbs/ranking/tagging.ipynb #4e3b2b5c
 def top_scores(scores: NDArray[Any], count: int) -> tuple[Ints, Floats]:
     """The columns and values of each row's `count` best scores, in order; -1 unless positive."""
-    count = min(count, scores.shape[1])
-    columns = np.sort(np.argpartition(-scores, count - 1, axis=1)[:, :count])
-    order = np.argsort(-np.take_along_axis(scores, columns, 1), axis=1, kind="stable")
-    columns = np.take_along_axis(columns, order, 1)
-    values = np.take_along_axis(scores, columns, 1).astype(np.float64)
-    return np.where(values > 0, columns, -1), values
+    columns, negated = least(-scores, count)
+    return np.where(negated < 0, columns, -1), -negated.astype(np.float64)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..core.arrays import Incidence, Ints, incidence_of
 from ..core.hypergraph import Hypergraph
-from .points import Nearest
+from .nearest import Nearest
 from .relations import Relations, distinct_rows, first_owners
 
 # %% ../../nbs/ranking/unified.ipynb #0f49e4d9
@@ -46,7 +46,7 @@ def edge_rows(relations: Relations, neighbours: int = 5) -> dict[str, Tuples]:
     """The edges of each kind. A group's row holds only the group, not its users."""
     items = np.arange(relations.count("item"))
     neighbours = min(neighbours, len(items))
-    near = Nearest(relations.features, items)(items, neighbours)[0].ravel()
+    near = Nearest(relations.features, items, neighbours)(items)[0].ravel()
     similar = np.sort(np.column_stack([np.repeat(items, neighbours), near])[near >= 0])
     placed, places = relations.places.T
     owners = first_owners(relations.owners, len(items))[placed]
