@@ -163,3 +163,12 @@ def test_friends_of_nobody_known_are_mentioned():
     with pytest.warns(UserWarning, match="none of the users in friends"):
         tables = example_tables()
         hl.TagRecommender("ith").fit(tables["taggings"][["item", "tag"]], friends=tables["friends"])
+
+
+@pytest.mark.parametrize("method", ["auto", "ith"])
+def test_batches_on_threads_give_what_one_batch_gives(method):
+    model = hl.TagRecommender(method).fit(**planted("features"))
+    model.tagger_.batch_size = 120
+    whole = model.recommend(k=3)
+    model.tagger_.batch_size = 7
+    assert_frame_equal(model.recommend(k=3), whole, rtol=1e-4)

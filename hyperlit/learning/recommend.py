@@ -7,6 +7,8 @@ __all__ = ['TAG_METHODS', 'reason_table', 'TagRecommender']
 
 # %% ../../nbs/learning/recommend.ipynb #c33149e5
 from collections.abc import Hashable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -19,6 +21,7 @@ from ..core.hypergraph import Hypergraph
 from ..core.labels import locate
 from ..core.numerics import batches, require_positive
 from ..core.progress import progress_bar
+from ..core.threads import cores, one_blas_thread
 from ..ranking.relations import Relations, read_relations
 from ..ranking.tagging import QUERIES, STEP_RULES, RankingTagger, Reason
 from ..ranking.unified import Tuples, unified_hypergraph
@@ -145,9 +148,13 @@ class TagRecommender:
             wanted = pd.unique(locate(names["item"], asked, "item"))
         k = min(k, len(names["tag"]))
         tags, scores = np.full((len(wanted), k), -1), np.zeros((len(wanted), k))
-        with progress_bar("Recommending") as progress:
-            for batch in batches(len(wanted), self.tagger_.batch_size) if len(wanted) else []:
-                tags[batch], scores[batch] = self.tagger_.top(wanted[batch], k)
+        parts = batches(len(wanted), self.tagger_.batch_size) if len(wanted) else []
+        pool = ThreadPoolExecutor(min(cores(), 4))
+        with progress_bar("Recommending") as progress, one_blas_thread(), ExitStack() as stack:
+            stack.callback(pool.shutdown, cancel_futures=True)  # so that Ctrl-C need not wait
+            answers = pool.map(lambda batch: self.tagger_.top(wanted[batch], k), parts)
+            for batch, answer in zip(parts, answers, strict=True):
+                tags[batch], scores[batch] = answer
                 progress(batch.stop / len(wanted))
         rows, ranks = np.nonzero(tags >= 0)
         found = {"item": names["item"][wanted[rows]], "rank": ranks + 1}

@@ -9,7 +9,7 @@ __all__ = ['LearnedTagger']
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.progress import Progress, silent
+from ..core.progress import Progress, silent, stage
 from ..core.threads import one_blas_thread
 from .blend import fit_blend
 from .evidence import SHORTLIST, Walker
@@ -27,13 +27,12 @@ class LearnedTagger:
     @one_blas_thread()
     def __init__(self, relations: Relations, seed: int, progress: Progress = silent) -> None:
         random = np.random.default_rng(seed)
-        rounds = rehearse(relations, random, lambda done: progress(0.7 * done))
+        rounds = rehearse(relations, random, stage(progress, 0, 0.7))
         self.tags, self.walker = relations.taggings[:, 2], Walker(relations)
         progress(0.85)
         layout = self.walker.evidence(np.array([0]))
         self.blend = fit_blend(rounds, len(layout.walks), layout.inputs.shape[2], random)
 
-    @one_blas_thread()
     def top(self, items: Ints, count: int) -> tuple[Ints, Floats]:
         """The best new tags for one batch of `items`, and their shares."""
         evidence = self.walker.evidence(items, max(count, SHORTLIST))
