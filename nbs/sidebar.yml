@@ -163,6 +163,7 @@ website:
           - app/nodelabels.ipynb
           - app/label.ipynb
           - app/large.ipynb
+          - app/tagcells.ipynb
           - app/tagfiles.ipynb
           - app/tag.ipynb
           - app/demo.ipynb

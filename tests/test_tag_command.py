@@ -1,10 +1,12 @@
 """`hyperlit tag`, as users run it."""
 
 import io
+import json
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -65,12 +67,34 @@ def test_a_wide_table_keeps_its_order_and_its_names(tag):
         WIDE.replace("photo,user,lat,lng,tags", "PHOTO,Owner,Latitude,Longitude,Tags"),
         WIDE.replace("4,bob", "4,Bob").replace("3,bob", "3,bob ") + "3,bob,,,\n",
         WIDE.replace("bridge;river\n", " bridge ; river;\n").replace("dome\n", "dome;Dome\n"),
+        WIDE.replace(",\n", ",NA\n").replace("photo,user", "photo,userID"),
     ],
 )
 def test_other_forms_of_a_file_give_the_same(tag, text):
     clean = tag(*WIDE_OPTIONS)
     Path("photos.csv").write_text(text)
     assert tag(*WIDE_OPTIONS).equals(clean)
+
+
+@pytest.mark.parametrize("save", [list, np.array, json.dumps, "parquet"])
+def test_a_column_of_lists_needs_no_separator(tag, save):
+    Path("photos.csv").write_text(WIDE.replace("night", "night's 🌙"), "utf-8")
+    clean = tag(*WIDE_OPTIONS)
+    photos = pd.read_csv("photos.csv", dtype=str, keep_default_na=False)
+    lists = [cell.split(";") if cell else [] for cell in photos.tags]
+    if save == "parquet":
+        photos.assign(tags=lists).to_parquet(path := "lists.parquet")
+    else:
+        photos.assign(tags=[str(save(one)) for one in lists]).to_csv(path := "lists.csv")
+    assert tag(path, "--item", "photo", "--method", "ith").equals(clean)
+
+
+def test_a_whole_number_is_one_name_however_it_was_saved(tag):
+    Path("long.csv").write_text("item,tag\n1.0,5\n1.0,6\n100000.0,5.0\n")
+    Path("owners.csv").write_text("item,user\n1,7\n1e+05,7.0\n")
+    found = tag("long.csv", "--owners", "owners.csv", "--method", "ith")
+    assert found[["item", "tag"]].to_numpy().tolist() == [["100000.0", 6]]
+    assert tag("long.csv", "--only", "100000", "--method", "ith").tag.tolist() == [6]
 
 
 def test_it_reads_standard_input_and_reports_on_standard_error():

@@ -68,10 +68,12 @@ def _numbers(table: pd.DataFrame, title: str) -> Floats:
         values = table.astype("Float64").to_numpy(np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"{title} must be numbers: {error}") from error
-    broken = ~(np.abs(values) < 1e100).all(axis=1) & ~np.isnan(values).all(axis=1)
+    sound = np.abs(values) < 1e100  # so that squares are finite too
+    broken = ~sound.all(axis=1) & ~np.isnan(values).all(axis=1)
     if broken.any():
         item = table.index[broken].tolist()[0]
-        raise InputError(f"one of the {title} of item {item!r} is missing or infinite")
+        column = table.columns[~sound[broken][0]].tolist()[0]
+        raise InputError(f"{title}: {column!r} of item {item!r} is missing or infinite")
     return values
 
 # %% ../../nbs/ranking/relations.ipynb #042b02e2
