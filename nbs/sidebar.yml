@@ -130,7 +130,8 @@ website:
           - experiments/tasks.ipynb
           - experiments/solver_baselines.ipynb
           - experiments/shapes.ipynb
-          - experiments/rivals.ipynb
+          - experiments/label_protocol.ipynb
+          - experiments/label_baselines.ipynb
           - experiments/tag_protocol.ipynb
           - experiments/tag_baselines.ipynb
           - io/datasets.ipynb

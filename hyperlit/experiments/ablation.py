@@ -39,13 +39,11 @@ def panel_errors(
     given = np.full(len(truth), -1)
     given[shown] = codes
     task, order, classes = make_task(nodes, keys, given, weights)
-    default = ask_experts(
-        task, "auto", linked, solve_folds(task) if asks_rule(task, "auto", linked) else []
-    )
+    solved = solve_folds(task) if asks_rule(task, "auto", linked) else []
+    default = ask_experts(task, "auto", linked, solved)
     panels = {"default": default}
-    panels |= {
-        f"no {out}": {name: default[name] for name in default if name != out} for out in default
-    }
+    for out in default:
+        panels[f"no {out}"] = {name: default[name] for name in default if name != out}
     panels |= {title: change(task, default) for title, change in others.items()}
 
     rest, has_numbers = order[len(codes) :][:scored], nodes.numbers.size > 0
@@ -55,10 +53,8 @@ def panel_errors(
     scores, errors = {key: opinion.score(test) for key, opinion in distinct.items()}, {}
     for title, panel in panels.items():
         mixture = Mixture.of(panel, task.codes, (answered | has_numbers)[: task.checked])
-        answers = choose(
-            mixture.combine({name: scores[id(opinion)] for name, opinion in panel.items()})
-        )
-        errors[title] = 100 * (
-            1 - float(((present[classes[answers]] == truth[rest]) & determined).mean())
-        )
+        own = {name: scores[id(opinion)] for name, opinion in panel.items()}
+        answers = choose(mixture.combine(own))
+        right = (present[classes[answers]] == truth[rest]) & determined
+        errors[title] = 100 * (1 - float(right.mean()))
     return errors | {"undetermined": 100 * float((~determined).mean())}

@@ -6,7 +6,6 @@
 __all__ = ['BATCH', 'METHODS', 'reach', 'Model', 'check_request', 'fit_model']
 
 # %% ../../nbs/learning/model.ipynb #30adb677
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,7 +18,7 @@ from ..core.errors import InputError, require_whole, unknown
 from ..core.labels import MAX_CLASSES, STATUSES, Names
 from ..core.numerics import batches
 from ..core.progress import Progress, silent, stage
-from ..core.threads import cores, one_blas_thread
+from ..core.threads import in_parallel, one_blas_thread
 from .features import Smoothing
 from .geometry import Geometry
 from .mixture import Mixture, choose, informative
@@ -74,11 +73,10 @@ class Model:
         else:
             probabilities = np.empty((len(nodes), len(self.classes)), order="F")
             parts = batches(len(nodes), BATCH)
-            with ThreadPoolExecutor(min(cores(), 4)) as pool:
-                found = pool.map(lambda part: self.mixture(nodes[part]), parts)
-                for part, values in zip(parts, found, strict=True):
-                    probabilities[part] = values
-                    progress(part.stop / len(nodes))
+            found = in_parallel(lambda part: self.mixture(nodes[part]), parts)
+            for part, values in zip(parts, found, strict=True):
+                probabilities[part] = values
+                progress(part.stop / len(nodes))
         probabilities[~self.determined(nodes)] = self.shares
         return probabilities
 

@@ -8,6 +8,7 @@ __all__ = ['MAX_UNLABELLED', 'MAX_LABELS', 'is_linked', 'Pulled', 'hein', 'asks_
 # %% ../../nbs/learning/panel.ipynb #15653238
 from dataclasses import dataclass
 from functools import partial
+from operator import call
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ import pandas as pd
 from ..core.arrays import Floats, Incidence
 from ..core.numerics import reciprocal
 from ..core.progress import Progress, silent
+from ..core.threads import in_parallel
 from ..intervals.potential import edge_ends
 from .forest import forest
 from .geometry import Geometry
@@ -121,7 +123,7 @@ def ask_experts(
     if len(solved) > 1:
         experts["interval"] = partial(interval_rule, task, solved, centred=False)
     opinions = {}
-    for name, ask in experts.items():
-        opinions[name] = ask()
+    for name, opinion in zip(experts, in_parallel(call, experts.values()), strict=True):
+        opinions[name] = opinion
         progress(len(opinions) / len(experts))
     return opinions

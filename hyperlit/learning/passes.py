@@ -20,7 +20,7 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.progress import Progress, silent
-from ..core.threads import cores, one_blas_thread
+from ..core.threads import MAX_THREADS, cores, one_blas_thread
 
 Result = TypeVar("Result")
 
@@ -36,7 +36,7 @@ class Source(Protocol):
 def workers(scheduler: str | None = None) -> Iterator[tuple[Executor, int]]:
     """An executor and its number of threads: local ones, or those of the Dask `scheduler`."""
     if scheduler is None:
-        threads = min(cores(), 4)
+        threads = min(cores(), MAX_THREADS)
         with ThreadPoolExecutor(threads) as pool, one_blas_thread():
             yield pool, threads
         return

@@ -7,13 +7,11 @@ __all__ = ['ROUNDS', 'Votes', 'votes']
 
 # %% ../../nbs/learning/votes.ipynb #d9187334
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
-from scipy import sparse
 
 from ..core.arrays import Floats, Ints
-from ..core.numerics import softmax
+from ..core.numerics import reciprocal, softmax
 from .task import Nodes, Opinion, Task, cross_validated
 
 # %% ../../nbs/learning/votes.ipynb #94c449cf
@@ -32,25 +30,27 @@ class Votes:
 ROUNDS = 8
 
 
-def _fit(task: Task, train: Ints) -> Votes:
-    incidence, targets = task.nodes.incidence, task.targets[train]
+def votes(task: Task) -> Opinion:
+    """The voting expert."""
+    incidence = task.nodes.incidence
     shares = incidence.sum(axis=0) / incidence.shape[0]
     voters = np.flatnonzero((shares > 0) & (shares <= 0.5))
     weights = task.weights[voters] / task.weights[voters].mean() if len(voters) else np.ones(0)
-    pins = sparse.csr_array(incidence[:, voters] * weights)
-    others = pins[np.delete(np.arange(pins.shape[0]), train)]
-    counts = known = pins[train].T @ targets + 5 * (shares[voters] * weights)[:, None]
-    proportions = targets.sum(axis=0) + 1
-    trust = min(1, 5 * len(train) / others.shape[0]) if others.shape[0] else 0
-    for _ in range(ROUNDS if trust else 0):
-        beliefs = softmax(others @ np.log(counts / counts.sum(axis=0)) + np.log(proportions))
-        beliefs *= proportions / (beliefs.sum(axis=0) + 1e-9)
-        counts = known + trust * (others.T @ (beliefs / beliefs.sum(axis=1, keepdims=True)))
-    edge_votes = np.zeros((len(shares), targets.shape[1]))
-    edge_votes[voters] = weights[:, None] * np.log(counts / counts.sum(axis=0))
-    return Votes(edge_votes, np.log(proportions))
+    pins = incidence[:, voters]
+    pins.data = weights[pins.indices]
 
+    def fit(train: Ints) -> Votes:
+        targets, others = task.targets[train], pins.shape[0] - len(train)
+        counts = known = pins[train].T @ targets + 5 * (shares[voters] * weights)[:, None]
+        proportions = targets.sum(axis=0) + 1
+        for _ in range(ROUNDS if others else 0):
+            beliefs = softmax(pins @ np.log(counts / counts.sum(axis=0)) + np.log(proportions))
+            beliefs[train] = 0
+            beliefs *= proportions / (beliefs.sum(axis=0) + 1e-9)
+            beliefs *= reciprocal(beliefs.sum(axis=1, keepdims=True))
+            counts = known + min(1, 5 * len(train) / others) * (pins.T @ beliefs)
+        edge_votes = np.zeros((len(shares), targets.shape[1]))
+        edge_votes[voters] = weights[:, None] * np.log(counts / counts.sum(axis=0))
+        return Votes(edge_votes, np.log(proportions))
 
-def votes(task: Task) -> Opinion:
-    """The voting expert."""
-    return replace(cross_validated(task, partial(_fit, task)), favour=0.5)
+    return replace(cross_validated(task, fit), favour=0.5)
