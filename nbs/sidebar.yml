@@ -140,9 +140,13 @@ website:
       - section: Table files
         contents:
           - io/files.ipynb
+          - io/columns.ipynb
           - io/layout.ipynb
           - io/values.ipynb
           - io/classes.ipynb
+          - io/margins.ipynb
+          - io/delimited.ipynb
+          - io/workbooks.ipynb
           - io/grids.ipynb
           - io/formulas.ipynb
           - io/reader.ipynb
@@ -151,6 +155,7 @@ website:
         contents:
           - io/records.ipynb
           - io/hif.ipynb
+          - io/plain.ipynb
           - io/edgelist.ipynb
           - io/hmetis.ipynb
           - io/memberships.ipynb

@@ -54,6 +54,5 @@ def run(args: Namespace) -> None:
     print(f"Row {result.explain(inferred.index[0])}\n")
     print("On your own table: hyperlit label table.csv --target COLUMN -o labelled.csv")
     if args.output:
-        write_table(
-            joined(arrow_table(table), list(table.columns), "digit", result.table), args.output
-        )
+        labelled = joined(arrow_table(table), list(table.columns), "digit", result.table)
+        write_table(labelled, args.output)

@@ -18,7 +18,7 @@ from scipy.spatial.distance import cdist
 from .canvas import GREY, axes, literal
 from ..core.arrays import Floats
 from ..core.errors import InputError
-from ..core.hypergraph import Hypergraph
+from ..core.hypergraph import Hypergraph, require_hypergraph
 from ..intervals.solve import Solution
 
 # %% ../../nbs/app/drawing.ipynb #4908b581
@@ -74,7 +74,8 @@ MAX_DRAWN = 150
 def plot_hypergraph(
     H: Hypergraph, solution: Solution | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Draw a small `H`, and the interval of each node in a `solution` from `solve`."""
+    """Draw a small hypergraph, and the interval of each node in a `solution` from `solve`."""
+    require_hypergraph(H)
     count = len(H.nodes)
     if (size := count + len(H.edges)) > MAX_DRAWN:
         raise InputError(f"a drawing holds {MAX_DRAWN} nodes and edges, not {size:,}")

@@ -9,13 +9,14 @@ __all__ = ['Report', 'label_table', 'label_hypergraph', 'run']
 from argparse import Namespace
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
-from .answers import earlier_answers, joined
+from .answers import earlier_answers, joined, within_margins
 from .cli import form_of, say
 from .large import is_streamed, label_in_chunks
 from .nodelabels import find_nodes, read_labels
@@ -24,7 +25,7 @@ from ..core.cells import TableOptions
 from ..core.display import first_few
 from ..core.errors import InputError
 from ..io.files import atomic, is_among, suffix_of
-from ..io.reader import TableFile, open_table
+from ..io.reader import TableFile, interpret
 from ..io.writer import Write, arrow_table, table_writer
 from ..learning.classify import Classification, classify
 
@@ -66,22 +67,23 @@ def _reasons(result: Classification, explained: Sequence[Hashable]) -> Iterator[
 # %% ../../nbs/app/label.ipynb #c102a636
 def _open(args: Namespace) -> tuple[TableFile, str, dict[str, Any]]:
     """The table, its target, and the column options for `classify`."""
-    lists = {name: mark or ";" for name, _, mark in (item.partition("=") for item in args.lists)}
-    as_text = [*args.ignore, *args.categorical, *args.text, *lists]
-    table = open_table(args.input, form_of(args), args.target, as_text)
+    table = TableFile(args.input, form_of(args), [args.target])
+    if table.form.skip and args.output and is_among(args.output, [args.input]):
+        raise InputError(f"writing over {args.output} would lose the rows above its table")
     target = table.column(args.target)
+    lists = {name: mark or ";" for name, _, mark in (item.partition("=") for item in args.lists)}
+    stale = earlier_answers(table, target)
+    words = [*stale, *args.ignore, *args.categorical, *args.text, *lists]
+    interpret(table, target, words, args.numeric)
     options: dict[str, Any] = {
         option: [column for column in map(table.column, getattr(args, option)) if column != target]
         for option in ("ignore", "categorical", "numeric", "text")
     }
-    options["ignore"] += earlier_answers(table, target)
-    options |= {
-        "lists": {table.column(name): mark for name, mark in lists.items()},
-        "bins": args.bins,
-    }
-    return table, target, options
+    options["ignore"] += stale
+    options["lists"] = {table.column(name): mark for name, mark in lists.items()}
+    return table, target, options | {"bins": args.bins}
 
-
+# %% ../../nbs/app/label.ipynb #9c9259c0
 def _reading_notes(table: TableFile, target: str) -> Iterator[str]:
     if table.form.header is False:
         yield "No header: the columns are called 1, 2, 3, ..."
@@ -91,28 +93,37 @@ def _reading_notes(table: TableFile, target: str) -> Iterator[str]:
     if merged := [f"{cell} = {name}" for cell, name in spellings if cell != name]:
         yield f"Taken as one class: {first_few(merged)} (see --match-case)"
 
+# %% ../../nbs/app/label.ipynb #4bf1de35
+def _label_at_once(
+    table: TableFile,
+    target: str,
+    options: dict[str, Any],
+    args: Namespace,
+    write: Write,
+    report: Report,
+) -> list[str]:
+    for row in args.explain:
+        if not (row.isdecimal() and 1 <= int(row) <= table.rows):
+            raise InputError(f"--explain takes a row's number, from 1 to {table.rows}, not {row!r}")
+    cells, stale = pa.concat_tables(table.chunks()), earlier_answers(table, target)
+    values = table.values(cells).set_axis(pd.RangeIndex(1, table.rows + 1))
+    result = classify(values, target, method=args.method, seed=args.seed, **options)
+    answers, explained = _answers(result, args), list(map(int, args.explain))
+    lines = [*_reading_notes(table, target), *_remarks(result, answers, [target, *stale])]
+    shown = cells.rename_columns(table.columns).drop_columns([target, *stale])
+    report(result, lines, explained, shown)
+    write(joined(cells, table.columns, target, answers, stale))
+    return [*lines, *_reasons(result, explained)]
+
 
 def label_table(args: Namespace, write: Write, report: Report) -> list[str]:
     """Label a table file, and return the lines of the summary."""
     table, target, options = _open(args)
-    if is_streamed(table, args):
+    with within_margins(table, earlier_answers(table, target), write) as write:
+        if not is_streamed(table, args):
+            return _label_at_once(table, target, options, args, write, report)
         lines = label_in_chunks(table, target, TableOptions(**options), args, write)
         return [*_reading_notes(table, target), *lines]
-    stale = earlier_answers(table, target)
-    for row in args.explain:
-        if not (row.isdecimal() and 1 <= int(row) <= table.rows):
-            raise InputError(f"--explain takes a row's number, from 1 to {table.rows}, not {row!r}")
-    values = table.read().set_axis(pd.RangeIndex(1, table.rows + 1))
-    result = classify(values, target, method=args.method, seed=args.seed, **options)
-    answers = _answers(result, args)
-    cells, explained = pa.concat_tables(table.chunks()), list(map(int, args.explain))
-    lines = [*_reading_notes(table, target), *_remarks(result, answers, [target, *stale])]
-    report(
-        result, lines, explained, cells.rename_columns(table.columns).drop_columns([target, *stale])
-    )
-    lines += _reasons(result, explained)
-    write(joined(cells, table.columns, target, answers, stale))
-    return lines
 
 # %% ../../nbs/app/label.ipynb #58d2dc39
 def label_hypergraph(args: Namespace, write: Write, report: Report) -> list[str]:
@@ -123,10 +134,10 @@ def label_hypergraph(args: Namespace, write: Write, report: Report) -> list[str]
         raise InputError("column options are for a table, and --labels is for a hypergraph")
     if args.chunk_rows or args.scheduler:
         raise InputError("--chunk-rows and --scheduler are for a table; a hypergraph is held whole")
-    H = read(
-        args.input, args.format, node=args.node or "node", edge=args.edge, encoding=args.encoding
-    )
-    given = read_labels(args.labels, H.nodes, form_of(args), args.node, args.target)
+    form = form_of(args)
+    saved = replace(form, header=None, skip=None, missing=None)  # those are the labels' alone
+    H = read(args.input, args.format, node=args.node or "node", edge=args.edge, form=saved)
+    given = read_labels(args.labels, H.nodes, form, args.node, args.target)
     explained = H.nodes[find_nodes(H.nodes, args.explain)].tolist() if args.explain else []
     target = given.columns[1]
     result = classify(H, given[target], method=args.method, seed=args.seed)

@@ -18,15 +18,15 @@ from ..core.arrays import Ints
 from ..core.errors import InputError, unknown
 from ..core.labels import Names
 from ..io.classes import mark_or_class
+from ..io.columns import as_text, clean
 from ..io.files import PathLike, source_of
 from ..io.layout import Form, fold
-from ..io.reader import TableFile, as_text, open_table
-from ..io.values import clean
+from ..io.reader import TableFile, interpret
 
 # %% ../../nbs/app/nodelabels.ipynb #e4d1c410
 def find_nodes(nodes: Names, words: Sequence[str]) -> Ints:
     """The position among `nodes` of the node that each of the `words` spells."""
-    spelled = pd.Index(clean(pa.array(map(str, nodes.tolist()), pa.string()), ()).to_pandas())
+    spelled = pd.Index(clean(pa.array(map(str, nodes.tolist()), pa.string())).to_pandas())
     alone = np.flatnonzero(~spelled.duplicated(keep=False))
     found = spelled[alone].get_indexer(pd.Index(words))
     if (found < 0).any():
@@ -45,7 +45,7 @@ def _columns(table: TableFile, node: str | None, target: str | None) -> tuple[st
         return next((name for name in table.columns if fold(name) in map(fold, names)), None)
 
     pairs = zip(table.columns, table.first.columns, strict=True)
-    filled = [name for name, cells in pairs if clean(as_text(cells), ()).null_count < len(cells)]
+    filled = [name for name, cells in pairs if clean(as_text(cells)).null_count < len(cells)]
     if len(table.columns) == 1:
         return None, table.columns[0]
     target = table.column(target) if target else called("label", "class")
@@ -55,20 +55,25 @@ def _columns(table: TableFile, node: str | None, target: str | None) -> tuple[st
         raise InputError(f"which column of {table.name} holds the labels? Name it with --target")
     return node, target or rest[0]
 
+# %% ../../nbs/app/nodelabels.ipynb #3cb4a454
+def _open(path: PathLike, nodes: Names, form: Form, expect: Sequence[str]) -> TableFile:
+    source, form = source_of(path), replace(form, all_rows=True)
+    table = TableFile(source, replace(form, header=form.header is not False), expect)
+    first = table.header[:2]
+    is_data = nodes.astype(str).isin([cell.strip() for cell in first]).any() and "node" not in first
+    if form.header is None and (is_data if len(first) > 1 else table.rows == len(nodes) - 1):
+        return TableFile(source, replace(form, header=False))
+    return table
+
 # %% ../../nbs/app/nodelabels.ipynb #37955dcc
 def read_labels(
     path: PathLike, nodes: Names, form: Form, node: str | None = None, target: str | None = None
 ) -> pd.DataFrame:
     """A row for each of the `nodes`: its name and its label, under the file's own column names."""
-    source, expect = source_of(path), [name for name in (node, target, "node") if name]
-    table = open_table(source, replace(form, header=form.header is not False), expect=expect)
-    first = table.header[:2]
-    is_data = nodes.astype(str).isin([cell.strip() for cell in first]).any() and "node" not in first
-    if form.header is None and (is_data if len(first) > 1 else table.rows == len(nodes) - 1):
-        table = open_table(source, replace(form, header=False))
+    table = _open(path, nodes, form, [name for name in (node, target, "node") if name])
     node, target = _columns(table, node, target)
-    table = open_table(source, table.form, target, expect=expect)
-    cells = pa.concat_tables(table.chunks()).rename_columns(table.columns)
+    interpret(table, target, [name for name in table.columns if name != target])
+    cells = table.whole()
     given = pd.Series(table.values.column(target, cells[target]), dtype=object)
     if table.marks and table.rows < len(nodes):
         raise mark_or_class(table.marks[0])
@@ -77,7 +82,9 @@ def read_labels(
             f"{table.name} has one column, but {len(given):,} labels for {len(nodes):,} nodes"
         )
     if node is not None:
-        words = clean(as_text(cells[node]), ()).fill_null("").filter(given.notna().to_numpy())
+        words = clean(as_text(cells[node])).filter(given.notna().to_numpy())
+        if words.null_count:
+            raise InputError(f"{table.name} has a label in a row that names no node")
         given = given.dropna().set_axis(find_nodes(nodes, words.to_pylist()))
         if len(torn := given.index[given.groupby(level=0).transform("first") != given]):
             raise InputError(f"{table.name} gives node {nodes.tolist()[torn[0]]!r} two labels")

@@ -29,11 +29,11 @@ def summary(
     yield f"Classes: {first_few(classes, 12)}"
     group: Any
     for treatment, group in columns.groupby("treatment", sort=False):
-        names = [
-            f"{name} ({remark})" if remark else name for name, remark in group["remark"].items()
-        ]
+        names = [f"{name} ({why})" if why else name for name, why in group["remark"].items()]
         title = "Not used" if treatment == "ignored" else f"Used as {treatment}"
         yield f"{title}: {first_few(names, 6)}"
+    if statuses.get("given") == sum(statuses.values()):
+        yield "Every row has a label; if a class stands for none, name it with --missing"
     if statuses.get("inferred") and np.isfinite(accuracy):
         low, high = accuracy_range
         yield f"Estimated accuracy of the inferred labels: {accuracy:.1%} ({low:.1%} to {high:.1%})"

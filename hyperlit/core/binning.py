@@ -37,7 +37,7 @@ def _lowest(hashes: NDArray[np.uint64], counts: Ints) -> tuple[NDArray[np.uint64
     hashes, which = np.unique(hashes, return_inverse=True)
     return hashes[:RESOLUTION], np.bincount(which, counts).astype(np.int64)[:RESOLUTION]
 
-# %% ../../nbs/core/binning.ipynb #21febdd0
+# %% ../../nbs/core/binning.ipynb #0c82faba
 @dataclass(frozen=True)
 class Histogram:
     """`counts[i]` numbers lie from `values[i]` up to the next value. Histograms add with `+`."""
@@ -61,9 +61,8 @@ class Histogram:
         if self.sample and other.sample:
             hashes = np.append(self.sample[0], other.sample[0])
             sample = _lowest(hashes, np.append(self.sample[1], other.sample[1]))
-        return type(self)(
-            *_coarsened(values[order], counts[order], max(self.bits, other.bits)), sample
-        )
+        bits = max(self.bits, other.bits)
+        return type(self)(*_coarsened(values[order], counts[order], bits), sample)
 
 # %% ../../nbs/core/binning.ipynb #19e3dac8
 def is_identifier(histogram: Histogram) -> bool:

@@ -8,7 +8,7 @@ __all__ = ['Kind', 'TableOptions', 'as_arrow', 'kind_of', 'as_numbers', 'Words',
 # %% ../../nbs/core/cells.ipynb #ff9e2331
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -34,16 +34,20 @@ class TableOptions:
     lists: Mapping[Hashable, str] = field(default_factory=dict)  # column -> separator of its items
     text: Collection[Hashable] = ()  # an edge per word
 
+    def __new__(cls, *_: Any, **options: Any) -> Self:
+        for name in options.keys() - cls.__dataclass_fields__:
+            raise unknown("column option", name, cls.__dataclass_fields__)
+        return super().__new__(cls)
+
     def __post_init__(self) -> None:
         require_whole("bins", self.bins, least=2)
         for option in ("ignore", "categorical", "numeric", "text"):
             given = getattr(self, option)
-            names = [given] if isinstance(given, str | int) else [] if given is None else given
+            names = given if pd.api.types.is_list_like(given) else [] if given is None else [given]
             object.__setattr__(self, option, tuple(names))
         lists = {} if self.lists is None else self.lists
-        if not isinstance(lists, Mapping) or not all(
-            s and isinstance(s, str) for s in lists.values()
-        ):
+        separators = lists.values() if isinstance(lists, Mapping) else [None]
+        if not all(separator and isinstance(separator, str) for separator in separators):
             raise InputError("lists maps each column to its separator, as in {'authors': ';'}")
         object.__setattr__(self, "lists", dict(lists))
 
@@ -125,9 +129,8 @@ def as_numbers(cells: pa.Array, kind: Kind = "number") -> Floats:
         return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
     text = cells.to_pandas().astype(object)
     if kind == "date":
-        return as_numbers(
-            as_arrow(pd.to_datetime(text, errors="coerce", utc=True, format="ISO8601"))
-        )
+        moments = pd.to_datetime(text, errors="coerce", utc=True, format="ISO8601")
+        return as_numbers(as_arrow(moments))
     return np.asarray(pd.to_numeric(text, errors="coerce"), dtype=np.float64)
 
 # %% ../../nbs/core/cells.ipynb #b3ba75e5
@@ -147,9 +150,8 @@ def _spelled(values: pa.Array) -> pa.Array:
         values = values.cast(pa.float64())
         whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 2.0**63))
         digits = values.cast(pa.int64(), safe=False).cast(pa.string())
-        values = pc.if_else(
-            whole, digits, pc.if_else(pc.is_nan(values), "", values.cast(pa.string()))
-        )
+        printed = pc.if_else(pc.is_nan(values), "", values.cast(pa.string()))
+        values = pc.if_else(whole, digits, printed)
     elif pa.types.is_binary(values.type):
         values = pa.array([str(value)[2:-1] for value in values.to_pylist()], pa.string())
     return pc.utf8_trim_whitespace(values.cast(pa.large_string()))

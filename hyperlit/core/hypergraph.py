@@ -29,9 +29,16 @@ def _sort_key(name: Any) -> tuple[str, Any]:
 
 def _in_order(group: Any) -> list[Any]:
     """The items of `group`, in an order that is the same in every run."""
-    if isinstance(group, str | bytes) or not isinstance(group, Iterable):
+    if type(group) is list:
+        return group
+    if isinstance(group, (set, frozenset)):
+        alike = set(map(type, group)) in ({str}, {int})
+        return sorted(group, key=None if alike else _sort_key)
+    if isinstance(group, np.ndarray) and group.ndim and group.dtype.kind in "iuU":
+        return list(group.tolist())
+    if isinstance(group, (str, bytes)) or not hasattr(group, "__iter__"):
         raise InputError(f"expected a collection such as a list or a set, not {group!r}")
-    return sorted(group, key=_sort_key) if isinstance(group, set | frozenset) else list(group)
+    return list(group)
 
 # %% ../../nbs/core/hypergraph.ipynb #224dc614
 def _named(edges: Any) -> tuple[Names, list[Any]]:
@@ -47,21 +54,22 @@ def _named(edges: Any) -> tuple[Names, list[Any]]:
     contents = _in_order(edges)
     return as_names(range(len(contents))), contents
 
-# %% ../../nbs/core/hypergraph.ipynb #26cf7025
+
 def _incidence(groups: list[Any], nodes: Iterable[Hashable] | None) -> tuple[Names, Incidence]:
     """The node names, and a matrix with a column for each of the `groups`."""
     members = [_in_order(group) for group in groups]
     pins = list(chain.from_iterable(members))
     try:
-        listed = dict.fromkeys(pins) if nodes is None else nodes
-        names = as_names(_in_order(listed) if isinstance(listed, Set | str) else listed)
-        require_unique(names, "node")
-        rows = locate(names, pins)
+        found = dict.fromkeys(pins)
     except TypeError as error:
         raise InputError(
             f"a node's name must be hashable ({error}); "
             "for (tail, head) pairs, use Hypergraph.directed"
         ) from error
+    given = found if nodes is None else nodes
+    names = as_names(_in_order(given) if isinstance(given, Set | str) else given)
+    require_unique(names, "node")
+    rows = locate(names, pins)
     columns = np.repeat(np.arange(len(members)), [len(group) for group in members])
     return names, incidence_of(rows, columns, (len(names), len(members)))
 

@@ -22,7 +22,7 @@ from .arrays import Floats, Incidence, Ints, read_only
 from .binning import Bins, Histogram, is_identifier
 from .cells import Kind, TableOptions, Words, as_arrow, as_numbers, as_words, kind_of
 from .errors import InputError, unknown
-from .labels import Names, locate, require_unique
+from .labels import Names, locate, require_unique, told_apart
 
 # %% ../../nbs/core/tables.ipynb #44aa8a71
 MAX_VALUES = 1_000_000
@@ -41,19 +41,14 @@ class Tally:
         totals = np.bincount(codes, counts, len(values)).astype(np.int64)
         if np.count_nonzero(totals) > MAX_VALUES:
             return cls(None, np.zeros(0, np.int64))
-        return (
-            cls(values, totals)
-            if totals.all()
-            else cls(values.filter(totals > 0), totals[totals > 0])
-        )
+        return cls(values if totals.all() else values.filter(totals > 0), totals[totals > 0])
 
     def __add__(self, other: Self) -> Self:
         if self.values is None or other.values is None:
             return self if self.values is None else other
         both = pa.concat_arrays([self.values, other.values]).dictionary_encode()
-        return self.of(
-            both.dictionary, both.indices.to_numpy(), np.append(self.counts, other.counts)
-        )
+        counts = np.append(self.counts, other.counts)
+        return self.of(both.dictionary, both.indices.to_numpy(), counts)
 
 # %% ../../nbs/core/tables.ipynb #387d7172
 Cells: TypeAlias = Words | Floats
@@ -80,7 +75,7 @@ def _read_table(table: pd.DataFrame, options: TableOptions) -> dict[Hashable, tu
             columns[name] = kind, _read(name, cells, kind, options)
     return columns
 
-# %% ../../nbs/core/tables.ipynb #d1c2c320
+# %% ../../nbs/core/tables.ipynb #4d80df8c
 @dataclass(frozen=True)
 class TableSummary:
     """All that the choice of edges needs to know of some rows. Summaries add with `+`."""
@@ -109,13 +104,8 @@ def _summarise(
     table: pd.DataFrame, read: Mapping[Hashable, tuple[Kind, Cells]], options: TableOptions
 ) -> TableSummary:
     columns = {
-        name: (
-            kind,
-            Tally.of(cells.values, cells.codes)
-            if isinstance(cells, Words)
-            else Histogram.of(cells),
-        )
-        for name, (kind, cells) in read.items()
+        name: (kind, Tally.of(c.values, c.codes) if isinstance(c, Words) else Histogram.of(c))
+        for name, (kind, c) in read.items()
     }
     return TableSummary(options, list(table.columns), len(table), columns)
 
@@ -210,21 +200,11 @@ class Column:
         verb = "=" if self.kind == "category" else "has"
         return [f"{self.name} {verb} {value}" for value in self.edges.values.to_pylist()]
 
-# %% ../../nbs/core/tables.ipynb #60ee79be
-def _distinct(names: Iterable[str]) -> Names:
-    index = pd.Index(list(names), dtype=str)
-    while not index.is_unique:
-        earlier = index.to_series().groupby(level=0).cumcount()
-        index = pd.Index(
-            [f"{name} ({count + 1})" if count else name for name, count in earlier.items()]
-        )
-    return index
-
 # %% ../../nbs/core/tables.ipynb #35488e6d
 def _from_distinct(rows: Ints, edges: Ints, shape: tuple[int, int]) -> Incidence:
-    listed = sparse.coo_array((np.ones(len(rows), bool), (rows, edges)), shape=shape)
-    listed.has_canonical_format = True  # spares the search for repeats
-    pins = listed.tocsc()
+    pairs = sparse.coo_array((np.ones(len(rows), bool), (rows, edges)), shape=shape)
+    pairs.has_canonical_format = True  # spares the search for repeats
+    pins = pairs.tocsc()
     arrays = read_only(np.ones(len(rows))), read_only(pins.indices), read_only(pins.indptr)
     return sparse.csc_array(arrays, shape=shape)
 
@@ -245,19 +225,18 @@ class Encoding:
         self._all = [Column.of(name, summary) for name in summary.names]
         self._used = [column for column in self._all if column.edges is not None]
         self._sizes = [len(column.edges) for column in self._used]
-        self.number_columns = [
-            column.name for column in self._used if isinstance(column.edges, Bins)
-        ]
+        self._binned = [column for column in self._used if isinstance(column.edges, Bins)]
+        self.number_columns = [column.name for column in self._binned]
 
     @cached_property
     def edges(self) -> Names:
-        return _distinct(name for column in self._used for name in column.edge_names())
+        names = told_apart(name for column in self._used for name in column.edge_names())
+        return pd.Index(names, dtype=str)
 
     @cached_property
     def edge_columns(self) -> Names:
-        return pd.Index([column.name for column in self._used], tupleize_cols=False).repeat(
-            self._sizes
-        )
+        names = pd.Index([column.name for column in self._used], tupleize_cols=False)
+        return names.repeat(self._sizes)
 
     @property
     def columns(self) -> pd.DataFrame:
@@ -271,9 +250,7 @@ class Encoding:
 
     def numbers(self, table: pd.DataFrame) -> Floats:
         """Rows × `number_columns`, with dates in seconds, and NaN if missing or infinite."""
-        cells = [
-            self._cells(table, column) for column in self._used if isinstance(column.edges, Bins)
-        ]
+        cells = [self._cells(table, column) for column in self._binned]
         numbers = np.array(cells, dtype=np.float64).reshape(len(cells), len(table)).T
         return np.where(np.isfinite(numbers), numbers, np.nan)
 

@@ -43,7 +43,7 @@ def spellings(counts: Mapping[str, int], match_case: bool = False) -> dict[str, 
     folded = Counter(map(fold, set(keys.values())))
     letters = sum(len(key) == 1 and count > 1 for key, count in folded.items())
     if not match_case and len(folded) > 1 and letters <= 2:
-        keys = {cell: fold(key) for cell, key in keys.items()}
+        keys = {cell: fold(key).removesuffix(".") for cell, key in keys.items()}
     names: dict[str, str] = {}
     for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
         names.setdefault(keys[cell], cell)

@@ -132,12 +132,9 @@ def _numbers(path: Path) -> "pd.Index[int]":
 def _collected(collection: str, name: str) -> Dataset:
     edge_file = data_file(f"{collection}/{name}/hyperedges-{name}.txt")
     classes = _numbers(data_file(f"{collection}/{name}/node-labels-{name}.txt"))
-    listed = read_edge_list(edge_file)
-    rows, shape = (
-        listed.nodes.to_numpy()[listed.tails.indices] - 1,
-        (len(classes), len(listed.edges)),
-    )
-    pins = incidence_of(rows, pin_edges(listed.tails), shape)
+    found = read_edge_list(edge_file)
+    rows = found.nodes.to_numpy()[found.tails.indices] - 1
+    pins = incidence_of(rows, pin_edges(found.tails), (len(classes), len(found.edges)))
     graph = Hypergraph.from_incidence(pins, nodes=range(1, len(classes) + 1))
     words = edge_file.with_name("features.npz")
     stored: Any = sparse.load_npz(words) if words.exists() else None

@@ -29,9 +29,7 @@ def _papers(dump: Path) -> Iterator[tuple[str, str, int, str]]:
         _, catalogue = next(events)
         for event, record in events:
             if event == "end" and (key := record.get("key")):
-                venue = (
-                    venues.get(key.rpartition("/")[0]) if record.tag == "inproceedings" else None
-                )
+                venue = record.tag == "inproceedings" and venues.get(key.rpartition("/")[0])
                 if venue and 2000 <= (year := int(record.findtext("year", "0"))) <= 2015:
                     yield key, venue, year, ";".join(name.text for name in record.iter("author"))
                 catalogue.clear()

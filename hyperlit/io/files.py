@@ -10,13 +10,12 @@ import atexit
 import gzip
 import io
 import os
-import secrets
 import shutil
 import sys
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, cast
@@ -110,22 +109,18 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
 
 # %% ../../nbs/io/files.ipynb #ed546196
 @contextmanager
-def _draft(path: Path) -> Iterator[IO[bytes]]:
+def _draft(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
-        with path.open("wb") as stream:
-            yield stream
+        yield path
         return
     path = path.resolve()
-    draft = path.with_name(f".hyperlit-{secrets.token_hex(6)}.part")
-    try:
-        with draft.open("xb") as stream:
-            if path.exists():
-                path.open("ab").close()  # a read-only file is not ours to replace
-                shutil.copymode(path, draft)
-            yield stream
+    with tempfile.TemporaryDirectory(prefix=".hyperlit-", dir=path.parent) as folder:
+        (draft := Path(folder, path.name)).touch()
+        if path.exists():
+            path.open("ab").close()  # a read-only file is not ours to replace
+            shutil.copymode(path, draft)
+        yield draft
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -136,12 +131,12 @@ def atomic(path: PathLike | None) -> Iterator[IO[bytes]]:
         sys.stdout.buffer.flush()
         return
     try:
-        with ExitStack() as stack:
-            stream = stack.enter_context(_draft(Path(path).expanduser()))
-            if Path(path).suffix.lower() == ".gz":
-                zipped = gzip.GzipFile("", "wb", compresslevel=3, fileobj=stream, mtime=0)
-                stream = cast(IO[bytes], stack.enter_context(zipped))
-            yield stream
+        with _draft(Path(path).expanduser()) as draft, draft.open("wb") as stream:
+            if Path(path).suffix.lower() != ".gz":
+                yield stream
+                return
+            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=stream, mtime=0) as zipped:
+                yield cast(IO[bytes], zipped)
     except BrokenPipeError:
         raise
     except OSError as error:

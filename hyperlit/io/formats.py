@@ -42,20 +42,27 @@ def read(
     *,
     node: str = "node",
     edge: str = "edge",
-    encoding: str | None = None,
+    form: Form | None = None,
 ) -> Hypergraph:
-    """Read a hypergraph. `node` and `edge` name the columns of a membership table."""
-    format = format_of(path, format)
+    """Read a hypergraph.
+
+    `node` and `edge` name the columns of a membership table, and `form` says how it was saved. The
+    other formats take only the encoding from `form`.
+    """
+    format, form = format_of(path, format), form or Form()
     if format == "memberships":
-        return read_memberships(path, node, edge, Form(encoding=encoding))
-    return {"hif": read_hif, "hmetis": read_hmetis, "edges": read_edge_list}[format](path, encoding)
+        return read_memberships(path, node, edge, form)
+    readers = {"hif": read_hif, "hmetis": read_hmetis, "edges": read_edge_list}
+    return readers[format](path, form.encoding)
 
 
 def write(H: Hypergraph, path: PathLike, format: str | None = None) -> None:
     """Write a hypergraph. If that fails or is refused, an existing file stays as it was."""
     require_hypergraph(H)
-    format = format_of(path, format)
-    if format == "memberships":
-        write_memberships(H, path)
-    else:
-        {"hif": write_hif, "hmetis": write_hmetis, "edges": write_edge_list}[format](H, path)
+    writers = {
+        "hif": write_hif,
+        "memberships": write_memberships,
+        "hmetis": write_hmetis,
+        "edges": write_edge_list,
+    }
+    writers[format_of(path, format)](H, path)

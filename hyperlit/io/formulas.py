@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .grids import holds
+from .columns import holds
 
 # %% ../../nbs/io/formulas.ipynb #ca168f89
 def _risky(cells: pa.Array) -> pa.Array:
@@ -18,15 +18,17 @@ def _risky(cells: pa.Array) -> pa.Array:
     number = r"^'*\s*[-+](\p{Sc}?[.,]?\d[\d.,\pZ]*([eE][-+]?\d+)?[%\p{Sc}]?|[iI]nf)?\s*$"
     return pc.and_not(starts, pc.match_substring_regex(pc.if_else(starts, cells, ""), number))
 
+# %% ../../nbs/io/formulas.ipynb #fba152a9
+_MAY_START = np.isin(np.arange(256), list(b"=+-@' \t\r\n\f"))
+
 
 def _may_be_risky(cells: pa.Array) -> bool:
-    """A quick look at first bytes, which clears most columns, negative numbers included."""
     if not holds(cells, b"=+-@\t\r"):
         return False
     _, offsets, data = cells.buffers()
     starts = np.frombuffer(offsets, np.int32)[cells.offset :][: len(cells)]
     first = np.frombuffer(data, np.uint8).take(starts, mode="clip")
-    suspects = cells.filter(np.isin(first, list(b"=+-@' \t\r\n\f"), kind="table"))
+    suspects = cells.filter(_MAY_START.take(first))
     try:
         suspects.filter(pc.not_equal(suspects, "")).cast(pa.float64())
     except pa.ArrowInvalid:

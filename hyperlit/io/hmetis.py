@@ -16,8 +16,8 @@ import pyarrow.compute as pc
 from ..core.arrays import Floats, Ints, incidence_of
 from ..core.errors import InputError
 from ..core.hypergraph import Hypergraph
-from .edgelist import as_lines, has_edge_names, lines_of, mention, refuse
 from .files import PathLike, atomic, read_text
+from .plain import as_lines, has_edge_names, lines_of, mention, refuse
 
 # %% ../../nbs/io/hmetis.ipynb #8db1b8f8
 MAX_UNSEEN_NODES = 5_000_000
@@ -108,10 +108,7 @@ def write_hmetis(H: Hypergraph, path: PathLike) -> None:
     sizes = [extras.get(i, {}).get("weight", -1) for i in range(1, n + 1)] if extras else []
     sizes = sizes if all(size >= 0 and size % 1 == 0 for size in sizes) else []
     only_sizes = sizes and set(H.attrs) == {"nodes"} and all(len(e) == 1 for e in extras.values())
-    mention(
-        "hMETIS",
-        {"edge names": has_edge_names(H), "attributes": H.attrs and not only_sizes},
-    )
+    mention("hMETIS", {"edge names": has_edge_names(H), "attributes": H.attrs and not only_sizes})
     lines = as_lines(H, pa.array(np.asarray(H.nodes, np.int64)).cast(pa.string()), " ")
     if weighted := bool((H.weights != 1).any()):
         lines = [f"{w:.0f} {line}".strip() for w, line in zip(H.weights, lines, strict=True)]

@@ -16,8 +16,8 @@ from msgspec import UNSET
 from ..core.arrays import Ints, incidence_of
 from ..core.errors import InputError
 from ..core.hypergraph import Hypergraph
-from .edgelist import mention
 from .hmetis import MAX_UNSEEN_NODES
+from .plain import mention
 from .records import Document, Edge, Node, Pin, Record, from_records, to_records
 
 # %% ../../nbs/io/interop.ipynb #3c8164ae
@@ -33,9 +33,8 @@ def _from_xgi(other: Any) -> Document[Any]:
         pins = [Pin(edge, node, "tail") for edge, (tail, _) in sides for node in tail]
         pins += [Pin(edge, node, "head") for edge, (_, head) in sides for node in head]
     else:
-        pins = [
-            Pin(e, node) for e, nodes in other.edges.members(dtype=dict).items() for node in nodes
-        ]
+        members = other.edges.members(dtype=dict).items()
+        pins = [Pin(edge, node) for edge, nodes in members for node in nodes]
     return Document(
         kind="directed" if directed else "undirected",
         metadata=dict(other._net_attr),  # XGI has no public way to list these
@@ -70,10 +69,8 @@ def _properties(view: Any) -> dict[Any, dict[str, Any]]:
         weight, misc = row.pop("weight", 1), row.pop("misc_properties", None)
         attrs = {key: value for key, value in row.items() if pd.isna(value) is not True}
         attrs |= misc if isinstance(misc, dict) else {}
-        found[name] = {
-            "weight": UNSET if pd.isna(weight) or weight == 1 else weight,
-            "attrs": attrs,
-        }
+        weight = UNSET if pd.isna(weight) or weight == 1 else weight
+        found[name] = {"weight": weight, "attrs": attrs}
     return found
 
 
@@ -102,15 +99,11 @@ def to_hypernetx(H: Hypergraph) -> Any:
     mention("HyperNetX", losses)
 
     def table(records: list[Any], *keys: str) -> pd.DataFrame:
-        rows = [
-            [
-                *(getattr(r, key) for key in keys),
-                1 if r.weight is UNSET else r.weight,
-                dict(r.attrs or {}),
-            ]
-            for r in records
-        ]
-        return pd.DataFrame(rows, columns=[*keys, "weight", "misc_properties"])
+        return pd.DataFrame(
+            {key: [getattr(record, key) for record in records] for key in keys}
+            | {"weight": [1 if record.weight is UNSET else record.weight for record in records]}
+            | {"misc_properties": [dict(record.attrs or {}) for record in records]}
+        )
 
     return hnx.Hypergraph(
         table(document.incidences, "edge", "node"),
@@ -194,26 +187,26 @@ def from_hyperedge_index(
     return Hypergraph.from_incidence(incidence_of(index[0], index[1], shape), weights=weights)
 
 # %% ../../nbs/io/interop.ipynb #176d9c1b
-def as_hypergraph(other: Any, bipartite: bool | None = None) -> Hypergraph:
+def as_hypergraph(obj: Any, bipartite: bool | None = None) -> Hypergraph:
     """A `Hypergraph` from an XGI, HyperNetX or NetworkX object, or from a `hyperedge_index`.
 
     `bipartite` says whether a NetworkX graph has vertices for edges; by default it has if every
     vertex has the attribute "bipartite".
     """
-    if isinstance(other, Hypergraph):
-        return other
-    packages = {kind.__module__.partition(".")[0] for kind in type(other).__mro__}
+    if isinstance(obj, Hypergraph):
+        return obj
+    packages = {kind.__module__.partition(".")[0] for kind in type(obj).__mro__}
     if packages & {"numpy", "torch"}:
-        return from_hyperedge_index(other)
+        return from_hyperedge_index(obj)
     if "xgi" in packages:
-        return from_records(_from_xgi(other))
+        return from_records(_from_xgi(obj))
     if "hypernetx" in packages:
-        return from_records(_from_hypernetx(other))
+        return from_records(_from_hypernetx(obj))
     if "networkx" in packages:
         if bipartite is None:
-            bipartite = all(side in (0, 1) for _, side in other.nodes(data="bipartite"))
-        return from_records(_from_bipartite(other) if bipartite else _from_graph(other))
+            bipartite = all(side in (0, 1) for _, side in obj.nodes(data="bipartite"))
+        return from_records(_from_bipartite(obj) if bipartite else _from_graph(obj))
     raise InputError(
-        f"cannot convert a {type(other).__name__}; for edges use Hypergraph(...), for a table "
+        f"cannot convert a {type(obj).__name__}; for edges use Hypergraph(...), for a table "
         "Hypergraph.from_table, for a matrix Hypergraph.from_incidence"
     )

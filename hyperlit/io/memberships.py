@@ -15,11 +15,12 @@ import pyarrow as pa
 from ..core.arrays import Floats, Ints, incidence_of
 from ..core.errors import InputError
 from ..core.hypergraph import Hypergraph
-from .edgelist import mention, names_in, refuse, spelled
+from .columns import as_text, clean
 from .files import PathLike
 from .layout import Form, fold
-from .reader import as_text, open_table
-from .values import MISSING, Numbers, clean
+from .plain import mention, names_in, refuse, spelled
+from .reader import TableFile
+from .values import MISSING, Numbers, choose_readings
 from .writer import write_table
 
 # %% ../../nbs/io/memberships.ipynb #c2468978
@@ -43,19 +44,17 @@ def _sides(text: pa.Array) -> list[np.ndarray]:
         )
     return [np.asarray(sides != "head"), np.asarray(sides != "tail")]
 
-
+# %% ../../nbs/io/memberships.ipynb #5e2003b1
 def read_memberships(
     path: PathLike, node: str = "node", edge: str = "edge", form: Form | None = None
 ) -> Hypergraph:
     """Read a table with a row per membership, in the columns `node` and `edge`."""
+    table = TableFile(path, form or Form(), [node, edge])
     try:
-        table = open_table(path, form, text=[node, edge])
+        node, edge = table.column(node), table.column(edge)
     except InputError as error:
-        if not str(error).startswith("there is no column"):
-            raise
         raise InputError(f"{error} (a membership table needs --node and --edge)") from None
-    node, edge = table.column(node), table.column(edge)
-    cells = pa.concat_tables(table.chunks()).rename_columns(table.columns)
+    cells = table.whole()
     (rows, nodes), (columns, edges) = (names_in(as_text(cells[name])) for name in (node, edge))
     sides, weights = [np.ones(len(rows), bool)], None
     for name in table.columns:
@@ -65,7 +64,7 @@ def read_memberships(
         if fold(name) == "direction":
             sides = _sides(text)
         elif fold(name) == "weight":
-            reading = table.values.readings.get(name)
+            reading = choose_readings({name: text}, table.form, [name]).get(name)
             reading = reading if isinstance(reading, Numbers) else Numbers()
             weights = _edge_weights(text, reading, columns, len(edges))
         elif text.null_count < len(text):
@@ -75,9 +74,7 @@ def read_memberships(
     return Hypergraph.from_incidence(tails, heads[0] if heads else None, weights, nodes, edges)
 
 # %% ../../nbs/io/memberships.ipynb #ded0f262
-def write_memberships(
-    H: Hypergraph, path: PathLike, node: str = "node", edge: str = "edge"
-) -> None:
+def write_memberships(H: Hypergraph, path: PathLike) -> None:
     """Write `H` as a table with a row per membership."""
     nodes, edges = spelled(H.nodes), spelled(H.edges)
     losses: dict[str, object] = {
@@ -99,8 +96,8 @@ def write_memberships(
     pins = pd.concat(parts)
     rows, columns = (pa.array(pins[at].astype("Int64")) for at in ("row", "column"))
     table = {
-        node: pa.array(nodes, pa.string()).take(rows),
-        edge: pa.array(edges, pa.string()).take(columns),
+        "node": pa.array(nodes, pa.string()).take(rows),
+        "edge": pa.array(edges, pa.string()).take(columns),
     }
     if H.is_directed:
         table["direction"] = pa.array(pins["direction"], pa.string(), from_pandas=True)

@@ -89,42 +89,42 @@ def _numbered(listed: Sequence[Hashable], used: Sequence[Hashable]) -> tuple[lis
     positions, names = pd.factorize(np.fromiter([*listed, *used], object), use_na_sentinel=False)
     return names.tolist(), positions[len(listed) :]
 
-
-def from_records(document: Document[Any]) -> Hypergraph:
-    """The hypergraph that a document describes."""
-    pins = document.incidences
-    nodes, rows = _numbered([n.node for n in document.nodes], [pin.node for pin in pins])
-    edges, columns = _numbered([e.edge for e in document.edges], [pin.edge for pin in pins])
-    tail, head = (np.array([p.direction != side for p in pins], bool) for side in ("head", "tail"))
-    directed = document.kind == "directed" or (document.kind is UNSET and not all(tail & head))
-    sides = [tail, head] if directed else [tail | head]
-    tails, *heads = (incidence_of(rows[on], columns[on], (len(nodes), len(edges))) for on in sides)
-
-    pin_extras = _extras(
+# %% ../../nbs/io/records.ipynb #688f37c9
+def _pin_extras(pins: Iterable[Pin[Any]], directed: bool) -> dict[Hashable, dict[str, Any]]:
+    extras = _extras(
         ((pin.edge, pin.node, side), pin)
         for pin in pins
         if pin.attrs or pin.weight is not UNSET
-        for side in (
-            ([pin.direction] if pin.direction else ["tail", "head"]) if directed else [None]
-        )
+        for side in (["tail", "head"] if directed else [None])
+        if not (side and pin.direction) or side == pin.direction
     )
-    if any(extra.get("weight", 1) != 1 for extra in pin_extras.values()):
-        warnings.warn(
-            "incidence weights are kept, but only edge weights count in solving", stacklevel=2
-        )
-    if not directed and not all(tail & head):
-        warnings.warn(
-            f"the network's type is {document.kind}, so its directions are dropped", stacklevel=2
-        )
+    if any(extra.get("weight", 1) != 1 for extra in extras.values()):
+        warnings.warn("incidence weights are kept, but only edge weights count", stacklevel=3)
+    return extras
+
+
+def from_records(document: Document[Any]) -> Hypergraph:
+    """The hypergraph that a document describes."""
+    pins, kind = document.incidences, document.kind
+    nodes, rows = _numbered([n.node for n in document.nodes], [pin.node for pin in pins])
+    edges, columns = _numbered([e.edge for e in document.edges], [pin.edge for pin in pins])
+    tail, head = (np.array([p.direction != side for p in pins], bool) for side in ("head", "tail"))
+    one_way = not (tail & head).all()
+    directed = kind == "directed" or (kind is UNSET and one_way)
+    if one_way and not directed:
+        warnings.warn(f"the network's type is {kind}, so its directions are dropped", stacklevel=2)
+    sides = [tail, head] if directed else [tail | head]
+    tails, *heads = (incidence_of(rows[on], columns[on], (len(nodes), len(edges))) for on in sides)
+
     edge_extras = _extras((e.edge, Record(attrs=e.attrs)) for e in document.edges if e.attrs)
     given = _weights(document.edges, edge_extras)
     weights = [given.get(edge, 1) for edge in edges]
     attrs = {
-        "asc": document.kind == "asc",
+        "asc": kind == "asc",
         "metadata": document.metadata,
         "nodes": _extras((node.node, node) for node in document.nodes),
         "edges": edge_extras,
-        "incidences": pin_extras,
+        "incidences": _pin_extras(pins, directed),
     }
     attrs = {key: value for key, value in attrs.items() if value}
     return Hypergraph.from_incidence(

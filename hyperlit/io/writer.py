@@ -7,7 +7,6 @@ __all__ = ['Write', 'table_writer', 'arrow_table', 'write_table']
 
 # %% ../../nbs/io/writer.ipynb #47bf8b96
 import datetime
-import math
 import re
 import tempfile
 from collections.abc import Callable, Iterator
@@ -22,11 +21,10 @@ import pyarrow.compute as pc
 
 from ..core.cells import as_arrow
 from ..core.errors import InputError
+from .columns import UNTYPED, as_text, holds
 from .files import PathLike, atomic, suffix_of
 from .formulas import guard
-from .grids import UNTYPED, holds
 from .layout import distinct_names
-from .reader import as_text
 
 Write = Callable[[pa.Table], None]
 
@@ -59,7 +57,7 @@ def _delimited(stream: IO[bytes], separator: str) -> Iterator[Write]:
         if not started:
             stream.write(_lines([pa.array([name]) for name in chunk.column_names], separator))
             started = True
-        for batch in chunk.to_batches(max_chunksize=1 << 16):
+        for batch in chunk.combine_chunks().to_batches(max_chunksize=1 << 16):
             if len(batch):
                 stream.write(_lines(batch.columns, separator))
 
@@ -67,28 +65,25 @@ def _delimited(stream: IO[bytes], separator: str) -> Iterator[Write]:
 
 # %% ../../nbs/io/writer.ipynb #f29b7d8b
 _PLAIN_NUMBER = re.compile(r"0|-?(?=[\d.]{1,15}$)([1-9]\d*|(0|[1-9]\d*)\.\d*[1-9])", re.ASCII)
+_DATE_STYLES = {
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    pd.Timestamp: "yyyy-mm-dd hh:mm:ss",
+}
 
 
-def _put(sheet: Any, row: int, column: int, cell: Any, dates: dict[type, Any]) -> None:
-    if cell is None or cell == "" or cell != cell:
-        return
-    if isinstance(cell, bool):
+def _put(sheet: Any, row: int, column: int, cell: Any, styles: dict[type, Any]) -> None:
+    kind = type(cell)
+    if kind is bool:
         sheet.write_boolean(row, column, cell)
-    elif isinstance(cell, int | float | Decimal) and abs(float(cell)) < (
-        math.inf if isinstance(cell, float) else 1e15
-    ):
+    elif kind in (float, int, Decimal) and abs(cell) < (np.inf if kind is float else 10**15):
         sheet.write_number(row, column, cell)
-    elif (
-        type(cell) in dates
-        and not getattr(cell, "tzinfo", None)
-        and getattr(cell, "year", 1901) > 1900
-    ):
-        sheet.write_datetime(row, column, cell, dates[type(cell)])
+    elif kind in styles and getattr(cell, "year", 1901) > 1900 and not getattr(cell, "tzinfo", 0):
+        sheet.write_datetime(row, column, cell, styles[kind])
     elif len(text := str(cell)) > 32_767:
         raise InputError(f"row {row + 1} has a cell too long for a workbook; write CSV instead")
-    elif text.startswith("<r>") and text.endswith(
-        "</r>"
-    ):  # XlsxWriter would take this for its own markup
+    elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter's own markup
         sheet.write_rich_string(row, column, *text[:2], text[2:])
     else:
         sheet.write_string(row, column, text)
@@ -100,7 +95,7 @@ def _cells(field: pa.Field, column: pa.ChunkedArray) -> list[Any]:
         return cells
     return [float(cell) if cell and _PLAIN_NUMBER.fullmatch(cell) else cell for cell in cells]
 
-
+# %% ../../nbs/io/writer.ipynb #bfc80bbd
 @contextmanager
 def _workbook(stream: IO[bytes]) -> Iterator[Write]:
     from xlsxwriter import Workbook
@@ -114,23 +109,15 @@ def _workbook(stream: IO[bytes]) -> Iterator[Write]:
         rows = zip(*map(_cells, chunk.schema, chunk.columns), strict=True)
         for row in rows if done else [chunk.column_names, *rows]:
             for column, cell in enumerate(row):
-                _put(sheet, done, column, cell, dates)
+                if cell is not None and cell != "" and cell == cell:
+                    _put(sheet, done, column, cell, styles)
             done += 1
 
     with tempfile.TemporaryDirectory(prefix="hyperlit-") as spill:
         book = Workbook(stream, {"constant_memory": True, "tmpdir": spill})
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
-        day, moment = "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"
-        styles = {
-            datetime.date: day,
-            datetime.datetime: moment,
-            pd.Timestamp: moment,
-            datetime.time: "hh:mm:ss",
-        }
-        dates: dict[type, Any] = {
-            kind: book.add_format({"num_format": style}) for kind, style in styles.items()
-        }
+        styles = {kind: book.add_format({"num_format": s}) for kind, s in _DATE_STYLES.items()}
         yield write
         book.close()
 
@@ -156,7 +143,7 @@ def _parquet(stream: IO[bytes]) -> Iterator[Write]:
 def table_writer(path: PathLike | None) -> Iterator[Callable[[pa.Table | pd.DataFrame], None]]:
     """A function that appends a chunk to the table at `path`; None is CSV on standard output."""
     suffix = suffix_of(path)
-    if suffix in (".xls", ".xlsm", ".xlsb", ".ods", ".json"):
+    if re.fullmatch(r"\.(xls[mb]?|ods|jsonl?|html?|feather|zip|bz2|xz|zst)", suffix):
         raise InputError(f"cannot write a table as {suffix}; use .csv, .tsv, .xlsx or .parquet")
     with atomic(path) as stream:
         if suffix == ".xlsx":
@@ -166,14 +153,16 @@ def table_writer(path: PathLike | None) -> Iterator[Callable[[pa.Table | pd.Data
         else:
             sink = _delimited(stream, "\t" if suffix in (".tsv", ".tab") else ",")
         with sink as write:
-            yield lambda chunk: write(
-                arrow_table(chunk) if isinstance(chunk, pd.DataFrame) else chunk
-            )
+            yield lambda chunk: write(arrow_table(chunk))
 
 
-def arrow_table(frame: pd.DataFrame) -> pa.Table:
-    """The columns of a DataFrame, without its index."""
-    return pa.table([as_arrow(cells) for _, cells in frame.items()], list(map(str, frame.columns)))
+def arrow_table(table: pa.Table | pd.DataFrame) -> pa.Table:
+    """`table` in Arrow, without any index."""
+    if isinstance(table, pa.Table):
+        return table
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"expected a DataFrame or an Arrow table, not {type(table).__name__}")
+    return pa.table([as_arrow(cells) for _, cells in table.items()], list(map(str, table.columns)))
 
 
 def write_table(table: pa.Table | pd.DataFrame, path: PathLike | None) -> None:
