@@ -14,7 +14,6 @@ import hyperlit as hl
 from hyperlit.app.cli import main
 from hyperlit.core.kernels import NOTICE
 
-COMMAND = [sys.executable, "-m", "hyperlit"]
 ADDED = [
     f"class_{name}" for name in ["predicted", "probability", "score_lower", "score_upper", "status"]
 ]
@@ -78,6 +77,32 @@ def test_a_european_export_gives_the_answers_of_the_clean_file(label, folder):
     clean, out = label("table.csv --target class"), label("export.csv --target class")
     assert out.iloc[:, 5:].to_numpy().tolist() == clean[ADDED].to_numpy().tolist()
     assert "Taken as unlabelled: NA" in label.summary and "Taken as one class" in label.summary
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize("options", ["", "--chunk-rows 25"])
+def test_units_and_totals_change_no_answer_and_come_back_in_place(label, suffix, options):
+    table = TABLE.assign(note="x", rooms=[str(1 + i % 4) for i in range(60)])
+    units = ["", "", "EUR", "", "text", "count"]
+    totals = ["Total", "", f"{TABLE['price'].astype(float).sum():.2f}", "", "", "150"]
+    export = pd.DataFrame([units, *table.to_numpy().tolist(), totals], columns=list(table))
+    hl.write_table(table, "clean.csv")
+    hl.write_table(export, f"export{suffix}")
+    clean = label(f"clean.csv --target class {options}")
+    label(f"export{suffix} --target class {options} -o out{suffix}")
+    assert "units under its header" in label.summary and "totals at its end" in label.summary
+    out = label(f"out{suffix} --target class {options}")
+    assert out[1:-1].to_numpy().tolist() == clean.to_numpy().tolist()
+    assert out.iloc[[0, -1]].to_numpy().tolist() == [units + [""] * 5, totals + [""] * 5]
+    assert label(f"export{suffix} --target class --all-rows")["class_status"].str.len().all()
+
+
+def test_earlier_answers_do_not_sway_the_decimal_mark(label):
+    export = TABLE.assign(price=TABLE["price"].str.replace(".", ","))
+    export["stock"] = [f"1.{i:03}" if kept else 900 + i for i, kept in enumerate(TRUTH == "keep")]
+    export.to_csv("export.csv", sep=";", index=False)
+    label("export.csv --target class -o out.csv")
+    assert label("out.csv --target class").equals(label("export.csv --target class"))
 
 
 def test_a_table_without_a_header(label):
@@ -161,6 +186,20 @@ def test_a_workbook_is_not_written_over(folder, monkeypatch, capsys, output):
     assert "would lose" in capsys.readouterr().err
 
 
+def test_a_title_is_not_lost_by_writing_over_the_input(folder, capsys):
+    (folder / "table.csv").write_text(text := "Stock list\n" + TABLE.to_csv(index=False))
+    assert main(["label", "table.csv", "--target", "class", "-o", "table.csv"]) == 1
+    assert "would lose" in capsys.readouterr().err and (folder / "table.csv").read_text() == text
+
+
+def test_the_options_for_reading_reach_a_membership_table(label, folder):
+    with pd.ExcelWriter("groups.xlsx") as book:
+        for sheet, nodes in {"old": "ab", "new": "abx"}.items():
+            pd.DataFrame({"node": list(nodes), "edge": "e"}).to_excel(book, sheet_name=sheet)
+    (folder / "labels.csv").write_text("a,plus\nb,minus\n")
+    assert list(label("groups.xlsx --labels labels.csv --sheet new")["node"]) == list("abx")
+
+
 def test_help_imports_nothing_heavy():
     run = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "hyperlit", "label", "--help"],
@@ -174,7 +213,8 @@ def test_help_imports_nothing_heavy():
 def test_zipped_standard_input_and_a_closed_pipe():
     text = pd.concat([TABLE[:20], *[TABLE[20:]] * 100]).to_csv(index=False)
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([*COMMAND, "label", "-", "--target", "class"], **pipes) as process:
+    command = ["label", "-", "--target", "class"]
+    with subprocess.Popen([sys.executable, "-u", "-m", "hyperlit", *command], **pipes) as process:
         process.stdin.write(gzip.compress(text.encode()))
         process.stdin.close()
         assert b"class_predicted" in process.stdout.readline()

@@ -77,6 +77,7 @@ VARIANTS = {
     "units": text(changed(2, lambda c: c and f"{c} kg")),
     "day first": text(changed(3, lambda c: ".".join(c.split("-")[::-1]))),
     "month first": text(changed(3, lambda c: c and f"{c[5:7]}/{c[8:]}/{c[:4]}")),
+    "short years": text(changed(3, lambda c: c and f"{int(c[5:7])}/{int(c[8:])}/{c[2:4]}")),
     "quoted": text(quoting=csv.QUOTE_ALL),
     "quoted and spaced": text(quoting=csv.QUOTE_ALL).replace(",", ", "),
     "spaces": text().replace(",", " , "),
@@ -95,6 +96,8 @@ VARIANTS = {
     "no header": text(ROWS),
     "header case": text([[name.upper() for name in HEADER], *ROWS]),
     "class case": text([HEADER, *ROWS[:3], [*ROWS[3][:4], "YES"]]),
+    "class with a stop": text([HEADER, *ROWS[:3], [*ROWS[3][:4], "yes."]]),
+    "class in full width": text([HEADER, *ROWS[:3], [*ROWS[3][:4], "ｙｅｓ"]]),
     "question marks": text([[cell or "?" for cell in row] for row in [HEADER, *ROWS]]),
     "NA for blank": text([[cell or "NA" for cell in row] for row in [HEADER, *ROWS]]),
     "workbook": workbook(Notes=[["read on"]], Data=[["Stock"], [], HEADER, *ROWS]),
@@ -140,6 +143,7 @@ def test_classes(save, content, classes):
         ("x;c\n950;a\n1.234;b\n", "--decimal", {"decimal": ","}),
         ("x,c\n01/02/2024,a\n02/01/2024,b\n", "--date-format", {"date_format": "%d/%m/%Y"}),
         ("x,c\n1,a\n2,b\n3,None\n", "--missing='None'", {"missing": ["None"]}),
+        ("x,c\n1,a\n2,b\n3,unknown\n", "--missing='unknown'", {"missing": ["unknown"]}),
         ("x:c\n1:a\n2:b\n", "no column 'c'", {"separator": ":"}),
         ("x,c\n1,a\n2,b\n".encode("utf-16-be"), "--encoding", {"encoding": "utf-16-be"}),
         (workbook(A=[["x", "c"], [1, "a"]], B=[["x", "c"], [2, "b"]]), "--sheet", {"sheet": "b"}),
@@ -196,7 +200,9 @@ def test_a_file_of_several_chunks_reads_like_one(save, monkeypatch):
     path = save("n,word,c\n" + "".join(lines))
     whole = hl.read_table(path, target="c")
     monkeypatch.setattr(reader, "CHUNK_BYTES", 1 << 20)
-    table = pickle.loads(pickle.dumps(open_table(path, target="c")))
+    with pytest.warns(UserWarning, match="units"):
+        table = open_table(save("n,word,c\nkg,,\n" + "".join(lines)), target="c")
+    table = pickle.loads(pickle.dumps(table))
     assert not table.fits_one_chunk and table.rows == len(whole) == 30_000
     pieces = pd.concat(map(table.values, table.chunks()), ignore_index=True)
     assert pieces.astype(object).equals(whole.astype(object))

@@ -111,7 +111,8 @@ def add_label(commands: Any) -> None:
     add("--categorical", **columns, help="categories, even if they are numbers")
     add("--numeric", **columns, help="quantities, even if they look like ids")
     add("--text", **columns, help="free text")
-    add("--lists", **columns | {"metavar": "COLUMN[=SEP]"}, help="lists, split at SEP (default: ;)")
+    columns["metavar"] = "COLUMN[=SEP]"
+    add("--lists", **columns, help="lists, split at SEP (default: ;)")
     add("--bins", type=count, default=10, metavar="N", help="for numbers and dates (default: 10)")
 
     add = parser.add_argument_group("large tables (read in chunks by default)").add_argument

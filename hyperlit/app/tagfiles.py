@@ -17,10 +17,10 @@ import pyarrow as pa
 from .tagcells import split_tags, without_marks
 from ..core.arrays import Floats
 from ..core.errors import InputError
-from ..io.files import PathLike, source_of
-from ..io.grids import open_grid
+from ..io.columns import as_text
+from ..io.files import PathLike
 from ..io.layout import Form, fold
-from ..io.reader import TableFile, as_text
+from ..io.reader import TableFile
 from ..io.values import Numbers, choose_readings, meaningful
 
 # %% ../../nbs/app/tagfiles.ipynb #7514680c
@@ -42,11 +42,8 @@ class RoleFile:
         self.spellings = {role: [named[role]] if role in named else [] for role in roles}
         for role, spellings in self.spellings.items():
             spellings += [role, *USUAL.get(role, []), f"{role}id", f"{role}_id", f"{role} id"]
-        source, wanted = (
-            source_of(path),
-            [name for names in self.spellings.values() for name in names],
-        )
-        self.table = TableFile(source.name, *open_grid(source, form, wanted))
+        wanted = [name for names in self.spellings.values() for name in names]
+        self.table = TableFile(path, form, wanted)
         self.cells = pa.concat_tables(self.table.chunks())
 
     def column(self, role: str) -> str | None:

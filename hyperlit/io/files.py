@@ -127,8 +127,11 @@ def _draft(path: Path) -> Iterator[Path]:
 def atomic(path: PathLike | None) -> Iterator[IO[bytes]]:
     """A stream to `path`, zipped if that ends in .gz; to standard output for None or "-"."""
     if path is None or path == "-":
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        out = sys.stdout.buffer
+        if isinstance(out, io.RawIOBase):  # under `python -u`, where a write may stop halfway
+            out = os.fdopen(out.fileno(), "wb", closefd=False)
+        yield out
+        out.flush()
         return
     try:
         with _draft(Path(path).expanduser()) as draft, draft.open("wb") as stream:

@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError, require_whole, unknown
+from ..core.errors import InputError, require_positive, require_whole, unknown
 from ..core.hypergraph import Hypergraph
 from ..core.labels import locate
-from ..core.numerics import batches, require_positive
+from ..core.numerics import batches
 from ..core.progress import progress_bar
 from ..core.threads import cores, one_blas_thread
 from ..ranking.relations import Relations, read_relations

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats, Incidence
-from ..core.errors import InputError
+from ..core.errors import InputError, require_positive
 from ..core.hypergraph import Hypergraph, require_hypergraph
 from ..core.labels import Names, node_vector
-from ..core.numerics import batches, require_positive
+from ..core.numerics import batches
 from ..core.progress import progress_bar
 from .laplacian import Laplacian, spread
 

@@ -19,10 +19,16 @@ import pandas as pd
 
 from ..core.arrays import Floats, Incidence
 from ..core.display import preview
-from ..core.errors import ConvergenceWarning, InputError, require_whole, unknown
+from hyperlit.core.errors import (
+    ConvergenceWarning,
+    InputError,
+    require_positive,
+    require_whole,
+    unknown,
+)
 from ..core.hypergraph import Hypergraph
 from ..core.labels import Names, node_vector
-from ..core.numerics import reciprocal, require_positive
+from ..core.numerics import reciprocal
 from ..core.progress import Progress, progress_bar, silent
 from ..core.threads import one_blas_thread
 from .laplacian import Laplacian, spread
