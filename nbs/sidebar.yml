@@ -78,6 +78,7 @@ website:
           - learning/classify.ipynb
           - learning/explain.ipynb
           - learning/advice.ipynb
+          - learning/leaks.ipynb
           - learning/estimator.ipynb
       - section: Inside the classifier
         contents:

@@ -2,6 +2,7 @@
 
 import pickle
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
@@ -290,3 +291,24 @@ def test_a_broad_column_does_not_drown_a_column_of_links():
     authors = 2 * rng.integers(500, size=(2100, 2)) + truth.to_numpy()[:, None]
     table = pd.DataFrame({"authors": authors.tolist(), "decade": rng.choice(list("uvw"), 2100)})
     assert accuracy(hl.classify(table, truth[:60]), truth) > 0.95
+
+
+@pytest.mark.parametrize("strays", [0, 3])
+def test_a_column_filled_in_with_the_labels_is_not_learned_from(strays):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(3, size=300)
+    table = pd.DataFrame(rng.normal(size=(300, 4)) + truth[:, None]).add_prefix("x")
+    table["kind"] = pd.Series(truth)[:40]
+    scored = table.assign(score=pd.Series(truth + rng.random(300) / 2)[: 40 + strays])
+    result = hl.classify(scored, "kind")
+    pd.testing.assert_frame_equal(result.table, hl.classify(table, "kind").table)
+    assert result.columns.loc["score", "remark"] == "mostly filled in labelled rows"
+    assert hl.classify(dd.from_pandas(scored, 3), "kind").columns.equals(result.columns)
+
+
+def test_a_node_without_features_or_a_chain_is_undetermined():
+    H = hl.Hypergraph([{"a", "x"}, {"c", "x"}], nodes=["a", "c", "x", "described", "bare"])
+    features = pd.DataFrame({"size": {"a": 1, "c": 9, "described": 8}})
+    table = hl.classify(H, {"a": "small", "c": "large"}, features).table
+    assert table["status"].tolist()[2:] == ["inferred", "inferred", "undetermined"]
+    assert table.loc["described", "predicted"] == "large"

@@ -17,9 +17,9 @@ import pandas as pd
 from ..core.arrays import Floats, Incidence, Ints
 from ..core.cells import TableOptions
 from ..core.display import preview
-from ..core.errors import InputError, require_whole, unknown
+from ..core.errors import InputError, require_positive, require_whole
 from ..core.hypergraph import Hypergraph
-from ..core.labels import STATUSES, Names, encode_labels, locate, require_unique
+from ..core.labels import STATUSES, Names, encode_labels, locate
 from ..core.progress import Progress, progress_bar, stage
 from ..core.sampling import row_keys
 from ..core.tables import Encoding, encode_table
@@ -27,6 +27,7 @@ from .advice import doubtful, most_useful
 from .digest import fit_in_memory
 from .explain import Explanation, explain
 from .features import read_features
+from .leaks import Fills, by_products, split_labels
 from .model import Model, check_request, fit_model
 from .rows import TableModel
 from .streaming import classify_dask, is_dask
@@ -104,6 +105,7 @@ class Classification:
 
     def doubtful_labels(self, below: float = 0.3) -> pd.DataFrame:
         """The given labels whose probability, by the other labels, is `below` this."""
+        require_positive("below", below)
         labelled = np.flatnonzero(self._codes >= 0)
         codes, names = self._codes[labelled], self.hypergraph.nodes[labelled]
         return doubtful(self._held_out, codes, names, self.model.classes, below)
@@ -128,22 +130,6 @@ class Classification:
 
     def _repr_html_(self) -> str:
         return preview(self, self.table)
-
-# %% ../../nbs/learning/classify.ipynb #3b2da603
-def _split_labels(table: pd.DataFrame, labels: Any) -> tuple[Ints, Names, list[Hashable]]:
-    """The codes and classes of `labels`, and the columns of `table` that they came from."""
-    require_unique(table.columns, "column")
-    require_unique(table.index, "row", "; names must be unique, so call reset_index(drop=True)")
-    if np.isscalar(labels) or (isinstance(labels, tuple) and labels in table):
-        if labels not in table.columns:
-            raise unknown("column", labels, table.columns)
-        labels = table[labels]
-    codes, classes = encode_labels(table.index, labels)
-    if isinstance(labels, pd.Series) and labels.name in table.columns:
-        return codes, classes, [labels.name]
-    given = classes[codes[codes >= 0]].tolist()
-    alike = [name for name, column in table.items() if np.array_equal(column.notna(), codes >= 0)]
-    return codes, classes, [name for name in alike if table[name].dropna().tolist() == given]
 
 # %% ../../nbs/learning/classify.ipynb #11965c61
 def _finish(
@@ -182,7 +168,8 @@ def classify_table(
     progress: Progress,
 ) -> Classification:
     """`classify` for a table whose labels are already encoded."""
-    encoding, pins = encode_table(table, options)
+    barred = by_products(Fills.of(table, codes >= 0), options, method)
+    encoding, pins = encode_table(table, options, barred)
     H = Hypergraph.from_incidence(pins, nodes=table.index, edges=encoding.edges)
     table, numbers = encoding.used(table), encoding.numbers(table)
     if features is not None:
@@ -232,7 +219,7 @@ def classify(
         raise InputError(f"only the method 'auto' uses features, not {method!r}")
     with progress_bar("Classifying") as progress:
         if isinstance(data, pd.DataFrame):
-            codes, classes, sources = _split_labels(data, labels)
+            codes, classes, sources = split_labels(data, labels)
             check_request(classes, method, seed)
             chosen = TableOptions(**options)
             chosen = replace(chosen, ignore=[*chosen.ignore, *sources])

@@ -145,6 +145,8 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy on those rows that have a label in `y`."""
         values, given = _read_y(y)
+        if not given.any():
+            raise InputError("y has no label to score against")
         weights = None if sample_weight is None else np.asarray(sample_weight)[given]
         return float(np.average(self.predict(X)[given] == values[given], weights=weights))
 

@@ -61,14 +61,19 @@ def _topics(counts: Rows) -> Floats:
     return np.asarray(unit_rows(rows @ (directions * variances.clip(0) ** 0.25)))
 
 # %% ../../nbs/learning/features.ipynb #7f1c93f9
-def read_features(nodes: Names, features: Any) -> Floats:
-    """`features` as a dense array in node order, on a common scale and with nothing missing."""
-    matrix = _matrix(nodes, features)
+def _scaled(matrix: Points) -> Floats:
     if matrix.shape[1] > 32 and (abs(matrix) > 0).sum() < matrix.shape[0] * matrix.shape[1] / 4:
         return _topics(sparse.csr_array(matrix))
     matrix = _narrowed(matrix, matrix.shape[1])
     scaled = np.column_stack([Scale.of(column)(column) for column in matrix.T])
     return _narrowed(scaled - scaled.mean(axis=0), MAX_WIDTH)
+
+
+def read_features(nodes: Names, features: Any) -> Floats:
+    """`features` as a dense array in node order, on a common scale; NaN for a node with none."""
+    matrix = _matrix(nodes, features)
+    has_none = (matrix != matrix).sum(axis=1) == matrix.shape[1]  # only NaN differs from itself
+    return np.where(has_none[:, None], np.nan, _scaled(matrix))
 
 # %% ../../nbs/learning/features.ipynb #fd0b0464
 ALPHA = 0.7
@@ -86,6 +91,7 @@ class Smoothing:
     @classmethod
     def of(cls, incidence: Incidence, weights: Floats, features: Floats) -> Self:
         """Smooth `features` over the hypergraph."""
+        features = np.nan_to_num(features)
         laplacian, width = Laplacian(incidence, weights), features.shape[1]
         smoothed = spread(laplacian, features, theta=1 / ALPHA - 1, tol=1e-2)
         groups = np.arange(2 * width) // (width if width > 32 else 1)

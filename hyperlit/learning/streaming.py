@@ -21,6 +21,7 @@ from ..core.sampling import stacked
 from ..core.tables import Encoding, TableSummary, summarise
 from . import digest
 from .digest import Digest
+from .leaks import Fills, by_products
 from .meetings import Meetings
 from .model import check_request
 from .passes import Partitions, Source
@@ -30,18 +31,19 @@ from .rows import TableModel, fit_table
 @dataclass(frozen=True)
 class _Survey:
     summary: TableSummary
-    labels: int
+    fills: Fills
     classes: frozenset[Hashable]
 
     @classmethod
     def of(cls, target: Hashable, options: TableOptions, chunk: pd.DataFrame) -> Self:
-        summary, given = summarise(chunk, options), chunk[target].dropna()
-        return cls(summary, len(given), frozenset(given.unique().tolist()))
+        summary, labelled = summarise(chunk, options), chunk[target].notna().to_numpy()
+        classes = frozenset(chunk[target][labelled].unique().tolist())
+        return cls(summary, Fills.of(chunk, labelled), classes)
 
     def __add__(self, other: Self) -> Self:
         if len(classes := self.classes | other.classes) > MAX_CLASSES:
             raise InputError(f"the labels hold more classes than the limit of {MAX_CLASSES:,}")
-        return type(self)(self.summary + other.summary, self.labels + other.labels, classes)
+        return type(self)(self.summary + other.summary, self.fills + other.fills, classes)
 
 # %% ../../nbs/learning/streaming.ipynb #73eda69e
 @dataclass(frozen=True)
@@ -88,14 +90,14 @@ def fit_chunks(
     options = replace(options, ignore=[*options.ignore, target])
     survey = source.total(partial(_Survey.of, target, options), stage(progress, 0, 0.4))
     check_request(as_names(survey.classes), method, seed)
-    encoding = Encoding(survey.summary)
+    encoding = Encoding(survey.summary, by_products(survey.fills, options, method))
 
     if _is_held(survey.summary, encoding, method):
         table = stacked(source.total(partial(_kept, target, encoding), stage(progress, 0.4, 0.5)))
         labels = table.pop(digest.LABEL).astype(object).to_numpy()
         pins, rest = encoding.incidence(table), stage(progress, 0.5, 1)
         return digest.fit_in_memory(encoding, table, pins, labels, method, seed, progress=rest)
-    gather = partial(_Gathered.of, target, encoding, seed, digest.is_thinned(survey.labels))
+    gather = partial(_Gathered.of, target, encoding, seed, digest.is_thinned(survey.fills.rows[0]))
     gathered = source.total(gather, stage(progress, 0.4, 0.9))
     (rows, labels), pairs = gathered.digest.rows(), gathered.meetings.pins
     return fit_table(encoding, rows, labels, method, seed, pairs, stage(progress, 0.9, 1))
