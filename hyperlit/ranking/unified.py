@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
+import pandas as pd
 
 from ..core.arrays import Incidence, Ints, incidence_of
 from ..core.hypergraph import Hypergraph
@@ -29,8 +30,8 @@ class Tuples:
         """Each row in the user's names, with None for none."""
         columns = np.full(self.positions.T.shape, None)
         for kind, positions, names in zip(self.kinds, self.positions.T, columns, strict=True):
-            known = relations.names[kind][positions[positions >= 0]]
-            names[positions >= 0] = np.fromiter(known.tolist(), object)
+            codes, used = pd.factorize(positions[positions >= 0])  # so that rows share one object
+            names[positions >= 0] = np.fromiter(relations.names[kind][used].tolist(), object)[codes]
         return list(map(tuple, columns.T.tolist()))
 
     def described(self, relations: Relations) -> str:
