@@ -48,11 +48,8 @@ def count(text: str) -> int:
 
 
 def separator(text: str) -> str:
-    """One character, or the name of one that is awkward to type, as an argument."""
-    text = {"tab": "\t", r"\t": "\t", "space": " "}.get(text, text)
-    if len(text) != 1 or not text.isascii() or text.isalnum() or text in '"\r\n':
-        raise argparse.ArgumentTypeError("expected one punctuation mark, 'tab' or 'space'")
-    return text
+    """A separator, or the name of one that is awkward to type, as an argument."""
+    return {"tab": "\t", r"\t": "\t", "space": " "}.get(text, text)
 
 
 def add_form_options(parser: argparse.ArgumentParser) -> None:

@@ -20,7 +20,7 @@ from ..core.labels import Names
 from ..io.classes import mark_or_class
 from ..io.columns import as_text, clean
 from ..io.files import PathLike, source_of
-from ..io.layout import Form, fold
+from ..io.layout import Form, as_digits, fold
 from ..io.reader import TableFile, interpret
 
 # %% ../../nbs/app/nodelabels.ipynb #e4d1c410
@@ -30,7 +30,7 @@ def find_nodes(nodes: Names, words: Sequence[str]) -> Ints:
     alone = np.flatnonzero(~spelled.duplicated(keep=False))
     found = spelled[alone].get_indexer(pd.Index(words))
     if (found < 0).any():
-        whole = spelled[alone].get_indexer(pd.Index([word.removesuffix(".0") for word in words]))
+        whole = spelled[alone].get_indexer(pd.Index(list(map(as_digits, words))))
         found = np.where(found < 0, whole, found)
     if (found < 0).any():
         word = words[int(found.argmin())]

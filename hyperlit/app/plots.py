@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from .canvas import BLUE, GREY, RED, add_legend, axes, literal, name_rows
-from ..core.errors import InputError
+from ..core.errors import InputError, require_type
 from ..intervals.solve import Solution
 from ..learning.classify import Classification
 from ..learning.explain import Explanation
@@ -20,12 +20,11 @@ from ..ranking.weights import WeightFit
 # %% ../../nbs/app/plots.ipynb #152a4b5d
 def _ends(result: Solution | Classification) -> tuple[pd.DataFrame, str]:
     """The lower and upper ends by node, and what they are the ends of."""
+    require_type(result, Solution | Classification, "a result of solve or classify")
     if isinstance(result, Solution):
         return pd.DataFrame({"lower": result.lower, "upper": result.upper}), "score"
-    if isinstance(result, Classification):
-        inferred = result.table[result.table["status"] == "inferred"]
-        return inferred[["score_lower", "score_upper"]], "score of the predicted class"
-    raise InputError(f"expected a result of solve or classify, not {type(result).__name__}")
+    inferred = result.table[result.table["status"] == "inferred"]
+    return inferred[["score_lower", "score_upper"]], "score of the predicted class"
 
 
 def plot_intervals(result: Solution | Classification, ax: Axes | None = None) -> Axes:
@@ -50,6 +49,7 @@ def plot_intervals(result: Solution | Classification, ax: Axes | None = None) ->
 # %% ../../nbs/app/plots.ipynb #7a7fd367
 def plot_probabilities(result: Classification, ax: Axes | None = None) -> Axes:
     """A histogram of the inferred labels' probabilities, stacked by the commonest classes."""
+    require_type(result, Classification, "a result of classify")
     inferred, ax = result.table[result.table["status"] == "inferred"], axes(ax)
     common = inferred["predicted"].value_counts().index[:9]
     codes = common.get_indexer(pd.Index(inferred["predicted"]))
@@ -67,6 +67,7 @@ def plot_probabilities(result: Classification, ax: Axes | None = None) -> Axes:
 # %% ../../nbs/app/plots.ipynb #e1daf5a8
 def plot_explanation(explanation: Explanation, top: int = 10, ax: Axes | None = None) -> Axes:
     """How the `top` weightiest edges of a node, and the rest, add up to its probability."""
+    require_type(explanation, Explanation, "what a result's `explain` returns")
     if explanation.status != "inferred":
         raise InputError(f"there is nothing to plot: {explanation}")
     weights = explanation.edges["weight"]
@@ -87,6 +88,7 @@ def plot_explanation(explanation: Explanation, top: int = 10, ax: Axes | None = 
 # %% ../../nbs/app/plots.ipynb #29628a3f
 def plot_weights(fit: WeightFit, top: int = 20, ax: Axes | None = None) -> Axes:
     """The `top` edges whose weights from `learn_weights` are furthest from uniform."""
+    require_type(fit, WeightFit, "a result of learn_weights")
     change = fit.weights * len(fit.weights) - 1
     shown = change.iloc[np.argsort(-np.abs(change.to_numpy()), kind="stable")[:top]]
     shown = shown.sort_values(ascending=False, kind="stable")

@@ -20,6 +20,7 @@ from matplotlib.figure import Figure
 from .. import __version__
 from .plots import plot_explanation, plot_intervals, plot_probabilities
 from ..core.display import table_html
+from ..core.errors import InputError, require_type
 from ..learning.classify import Classification
 
 # %% ../../nbs/app/report.ipynb #aed9752a
@@ -114,6 +115,9 @@ def report(
     count : how many nodes to propose for labelling
     explained : the nodes to explain
     """
+    require_type(result, Classification, "a result of classify")
+    if cells is not None and len(cells) != len(result.table):
+        raise InputError(f"`cells` has {len(cells):,} rows, but the result {len(result.table):,}")
     items = "".join(f"<li>{escape(line)}</li>" for line in lines or [repr(result).strip("<>")])
     top = f"<title>{escape(title)}</title></head><body><h1>{escape(title)}</h1><ul>{items}</ul>"
     sections = *_answers(result), *_advice(result, cells, count), *_reasons(result, explained)

@@ -12,12 +12,12 @@ from collections.abc import Hashable, Iterator
 import pandas as pd
 
 from .cli import form_of, say
-from .tagcells import as_digits, respell
+from .tagcells import respell
 from .tagfiles import OPTIONS, SIDE_ROLES, main_tables, side_table
 from ..core.display import first_few
 from ..core.errors import InputError
 from ..io.files import is_among
-from ..io.layout import Form, tidy
+from ..io.layout import Form, as_digits, tidy
 from ..io.writer import table_writer
 from ..learning.recommend import TagRecommender
 from ..ranking.relations import Relations

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .arrays import Floats, Ints
-from .errors import InputError, require_whole, unknown
+from .errors import InputError, require_type, require_whole, unknown
 from .labels import require_unique
 
 # %% ../../nbs/core/cells.ipynb #553e1a07
@@ -55,6 +55,7 @@ class TableOptions:
         """The kind that the options give to each of the `columns` that they name."""
         require_unique(columns, "column")
         for name in [*self.ignore, *self.categorical, *self.numeric, *self.lists, *self.text]:
+            require_type(name, Hashable, "a column's name")
             if name not in columns:
                 raise unknown("column", name, columns)
         groups: dict[Kind, Iterable[Hashable]]

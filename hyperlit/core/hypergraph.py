@@ -16,7 +16,7 @@ import pandas as pd
 from .arrays import Floats, Incidence, as_incidence, incidence_of, read_only
 from .cells import TableOptions
 from .display import SHOWN, first_few, preview
-from .errors import InputError
+from .errors import InputError, require_type
 from .labels import Names, as_names, locate, node_vector, require_unique
 from .tables import encode_table
 
@@ -47,6 +47,8 @@ def _named(edges: Any) -> tuple[Names, list[Any]]:
         raise InputError(
             "for a table or a matrix, use from_table, from_memberships or from_incidence"
         )
+    if hasattr(type(edges), "add_edge"):
+        raise InputError("for another library's graph, use as_hypergraph")
     if isinstance(edges, pd.Series):
         return edges.index, edges.tolist()
     if isinstance(edges, Mapping):
@@ -163,10 +165,14 @@ class Hypergraph:
         cls, table: pd.DataFrame, node: Hashable = "node", edge: Hashable = "edge"
     ) -> Self:
         """From a table with a row per membership. A half-blank row only declares a name."""
+        require_type(table, pd.DataFrame, "a pandas DataFrame")
         require_unique(table.columns, "column")
         node_at, edge_at = locate(table.columns, [node, edge], "column")
-        rows, nodes = pd.factorize(table.iloc[:, node_at])
-        columns, edges = pd.factorize(table.iloc[:, edge_at])
+        try:
+            rows, nodes = pd.factorize(table.iloc[:, node_at])
+            columns, edges = pd.factorize(table.iloc[:, edge_at])
+        except TypeError as error:
+            raise InputError(f"a cell holds one name ({error}); explode any lists") from error
         both = (rows >= 0) & (columns >= 0)
         pins = incidence_of(rows[both], columns[both], (len(nodes), len(edges)))
         return cls.from_incidence(
@@ -214,5 +220,4 @@ class Hypergraph:
 # %% ../../nbs/core/hypergraph.ipynb #5aa029ac
 def require_hypergraph(H: object) -> None:
     """Refuse anything but a `Hypergraph`."""
-    if not isinstance(H, Hypergraph):
-        raise InputError(f"expected a Hypergraph, not {type(H).__name__}; see as_hypergraph")
+    require_type(H, Hypergraph, "a Hypergraph", "; see as_hypergraph")

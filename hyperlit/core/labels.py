@@ -15,7 +15,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .arrays import Floats, Ints
-from .errors import InputError, unknown
+from .errors import InputError, require_type, unknown
 
 Names: TypeAlias = "pd.Index[Any]"
 
@@ -24,6 +24,7 @@ def as_names(names: Iterable[Hashable]) -> Names:
     """An index that holds `names` unchanged."""
     if isinstance(names, pd.Index | pd.Series | range):
         return pd.Index(names)
+    require_type(names, Iterable, "a collection of names")
     names = list(names)
     mixed = len(set(map(type, names))) != 1
     return pd.Index(names, dtype=object if mixed else None, tupleize_cols=False)

@@ -22,7 +22,7 @@ from typing import IO, cast
 
 import charset_normalizer
 
-from ..core.errors import InputError
+from ..core.errors import InputError, require_type
 
 PathLike = str | os.PathLike[str]
 
@@ -69,6 +69,7 @@ def source_of(path: PathLike | FileSource) -> FileSource:
     """The source behind a path, or behind standard input for "-"."""
     if isinstance(path, FileSource):
         return path
+    require_type(path, str | os.PathLike, "a file's name")
     if path == "-":
         source = FileSource("standard input", spool(sys.stdin.buffer))
     else:
@@ -126,6 +127,7 @@ def _draft(path: Path) -> Iterator[Path]:
 @contextmanager
 def atomic(path: PathLike | None) -> Iterator[IO[bytes]]:
     """A stream to `path`, zipped if that ends in .gz; to standard output for None or "-"."""
+    require_type(path, str | os.PathLike | None, "a file's name")
     if path is None or path == "-":
         out = sys.stdout.buffer
         if isinstance(out, io.RawIOBase):  # under `python -u`, where a write may stop halfway
@@ -148,6 +150,7 @@ def atomic(path: PathLike | None) -> Iterator[IO[bytes]]:
 # %% ../../nbs/io/files.ipynb #b5d2b1e2
 def suffix_of(path: PathLike | None) -> str:
     """The format's suffix in lower case, such as ".csv" for "Table.CSV.gz"."""
+    require_type(path, str | os.PathLike | None, "a file's name")
     return Path(os.fspath(path or "").lower().removesuffix(".gz")).suffix
 
 # %% ../../nbs/io/files.ipynb #6c352c0d

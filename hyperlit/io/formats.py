@@ -6,7 +6,7 @@
 __all__ = ['FORMATS', 'format_of', 'read', 'write']
 
 # %% ../../nbs/io/formats.ipynb #71770dd6
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, require_type, unknown
 from ..core.hypergraph import Hypergraph, require_hypergraph
 from .edgelist import read_edge_list, write_edge_list
 from .files import PathLike, suffix_of
@@ -50,6 +50,7 @@ def read(
     other formats take only the encoding from `form`.
     """
     format, form = format_of(path, format), form or Form()
+    require_type(form, Form, "a Form")
     if format == "memberships":
         return read_memberships(path, node, edge, form)
     readers = {"hif": read_hif, "hmetis": read_hmetis, "edges": read_edge_list}

@@ -15,7 +15,7 @@ from msgspec import UNSET
 
 from ..core.arrays import Ints, incidence_of
 from ..core.errors import InputError
-from ..core.hypergraph import Hypergraph
+from ..core.hypergraph import Hypergraph, require_hypergraph
 from .hmetis import MAX_UNSEEN_NODES
 from .plain import mention
 from .records import Document, Edge, Node, Pin, Record, from_records, to_records
@@ -88,6 +88,7 @@ def _from_hypernetx(other: Any) -> Document[Any]:
 
 def to_hypernetx(H: Hypergraph) -> Any:
     """An undirected `H` as a `hypernetx.Hypergraph`."""
+    require_hypergraph(H)
     if H.is_directed:
         raise InputError("HyperNetX cannot hold directions; use to_xgi or to_networkx")
     hnx, document = import_module("hypernetx"), to_records(H)
@@ -165,6 +166,7 @@ def to_networkx(H: Hypergraph) -> Any:
 # %% ../../nbs/io/interop.ipynb #f6decd0d
 def to_hyperedge_index(H: Hypergraph) -> Ints:
     """The 2 × pins array of node and edge positions of an undirected `H`."""
+    require_hypergraph(H)
     if H.is_directed:
         raise InputError("a hyperedge_index cannot hold directions")
     return np.array(H.tails.tocoo().coords, dtype=np.int64)
@@ -198,7 +200,7 @@ def as_hypergraph(obj: Any, bipartite: bool | None = None) -> Hypergraph:
     packages = {kind.__module__.partition(".")[0] for kind in type(obj).__mro__}
     if packages & {"numpy", "torch"}:
         return from_hyperedge_index(obj)
-    if "xgi" in packages:
+    if "xgi" in packages and hasattr(type(obj), "add_edge"):
         return from_records(_from_xgi(obj))
     if "hypernetx" in packages:
         return from_records(_from_hypernetx(obj))

@@ -30,7 +30,9 @@ def _is_quantity(cell: str) -> bool:
 # %% ../../nbs/io/margins.ipynb #9157a3fd
 def starts_with_units(cells: pa.Table, form: Form, named: Collection[int] = ()) -> bool:
     """Whether the first row describes the others. The `named` columns are no quantities."""
-    found = False
+    if len(cells) < 4:
+        return False
+    found = all(re.fullmatch(r"[-–—\s]*", str(column[0].as_py() or "")) for column in cells.columns)
     for at, cell in _filled(cells, 0, form):
         below = meaningful(as_text(cells[at][1:HEAD_ROWS]), form).to_pylist()
         if _is_quantity(cell) or cell in below:

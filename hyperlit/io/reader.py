@@ -18,7 +18,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..core.errors import InputError
+from ..core.errors import InputError, require_type
 from ..core.labels import MAX_CLASSES
 from .classes import classes_of, is_continuous
 from .columns import as_categories, as_text, is_text
@@ -112,6 +112,7 @@ class TableFile:
     """
 
     def __init__(self, path: PathLike | FileSource, form: Form, expect: Sequence[str] = ()) -> None:
+        require_type(form, Form, "a Form")
         source = source_of(path)
         self.name, (self._grid, self.form) = source.name, open_grid(source, form, expect)
         first = next(_chunks(self._grid, self.form.header), None)
@@ -263,4 +264,5 @@ def read_table(
     `target` names the column of labels, and `text` the columns to keep as text even if they look
     like numbers. `form` says how the file was saved, where that cannot be worked out.
     """
-    return open_table(path, form, target, [text] if isinstance(text, str) else text).read()
+    words = [text] if isinstance(text, str) else list(map(str, text))
+    return open_table(path, form, None if target is None else str(target), words).read()

@@ -16,7 +16,7 @@ import pandas as pd
 from msgspec import UNSET, Struct, UnsetType, field
 
 from ..core.arrays import incidence_of
-from ..core.hypergraph import Hypergraph
+from ..core.hypergraph import Hypergraph, require_hypergraph
 from ..core.labels import as_names
 
 Name = TypeVar("Name")
@@ -143,6 +143,7 @@ def _pins(H: Hypergraph) -> Iterator[Pin[Any]]:
 
 def to_records(H: Hypergraph) -> Document[Any]:
     """A document with everything that `H` holds."""
+    require_hypergraph(H)
     node_extras, edge_extras = H.attrs.get("nodes", {}), H.attrs.get("edges", {})
     weighted = bool((H.weights != 1).any())
     edges = []

@@ -79,15 +79,16 @@ ColumnReading = Numbers | Dates
 
 # %% ../../nbs/io/values.ipynb #ea8666a2
 def _date_formats(example: str) -> set[str]:
-    if re.fullmatch(r"\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d", example):
-        return {"%d/%m/%y", "%m/%d/%y"} if "/" in example else {"%d.%m.%y"}
     if re.match(r"\d{4}-\d\d?\b", example):
         return {"ISO8601"}
+    before_year = r"^(\d\d?/\d\d?/|\d\d\.\d\d\.|\d\d?[- ][A-Za-z]{3}[- ])(?=\d\d\b)"
+    example, short = re.subn(before_year, r"\g<1>20", example[:40].replace("PM", "AM"))
     with warnings.catch_warnings(action="ignore"):
-        guesses = {guess_datetime_format(example[:40], dayfirst=first) for first in (False, True)}
-    return {f for f in guesses if f and "%Y" in f and "%d" in f and not re.match("%Y(%|.%d)", f)}
+        guesses = {guess_datetime_format(example, dayfirst=first) for first in (False, True)}
+    formats = {f for f in guesses if f and "%Y" in f and "%d" in f and not re.match("%Y.?%d", f)}
+    return {f.replace("%Y", "%y") if short else f for f in formats if not f.startswith("%Y%")}
 
-
+# %% ../../nbs/io/values.ipynb #4d80fab9
 def candidates(examples: Sequence[str], form: Form) -> list[ColumnReading]:
     """The readings worth trying on a column that holds the sorted `examples`."""
     marks = form.decimal or ".,"
@@ -96,7 +97,7 @@ def candidates(examples: Sequence[str], form: Form) -> list[ColumnReading]:
         return [Numbers(mark) for mark in (marks[0] if pointed else marks)]
     example = examples[len(examples) // 2]
     unit = re.search(r"[$¢-¥฿₠-₿%]|\s(°|[^\W\d])([^\W\d]|/)*$|$", example)
-    formats = _date_formats(example)
+    formats = {f for cell in [example, *examples[::8]] for f in _date_formats(cell)}
     formats = formats & {"ISO8601"} | {form.date_format} if form.date_format else formats
     numbers = [Numbers(mark, unit[0].strip() if unit else "") for mark in marks]
     return [*numbers, *map(Dates, sorted(formats))]

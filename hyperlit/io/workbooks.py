@@ -64,7 +64,8 @@ def _sheet(source: FileSource, form: Form, expect: Sequence[str]) -> list[list[A
         _check_size(source)
     with source.path.open("rb") as stream:
         book = CalamineWorkbook.from_filelike(stream)
-    names = [n for n in book.sheet_names if form.sheet is None or fold(n) == fold(form.sheet)]
+    wanted = str(form.sheet)
+    names = [n for n in book.sheet_names if form.sheet is None or fold(n) == fold(wanted)]
     if not names:
         raise unknown("sheet", form.sheet, book.sheet_names)
     sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}

@@ -20,7 +20,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..core.cells import as_arrow
-from ..core.errors import InputError
+from ..core.errors import InputError, require_type
 from .columns import UNTYPED, as_text, holds
 from .files import PathLike, atomic, suffix_of
 from .formulas import guard
@@ -155,17 +155,20 @@ def table_writer(path: PathLike | None) -> Iterator[Callable[[pa.Table | pd.Data
         with sink as write:
             yield lambda chunk: write(arrow_table(chunk))
 
-
+# %% ../../nbs/io/writer.ipynb #f3aac07a
 def arrow_table(table: pa.Table | pd.DataFrame) -> pa.Table:
     """`table` in Arrow, without any index."""
     if isinstance(table, pa.Table):
         return table
-    if not isinstance(table, pd.DataFrame):
-        raise InputError(f"expected a DataFrame or an Arrow table, not {type(table).__name__}")
+    require_type(table, pd.DataFrame, "a DataFrame or an Arrow table")
     return pa.table([as_arrow(cells) for _, cells in table.items()], list(map(str, table.columns)))
 
 
 def write_table(table: pa.Table | pd.DataFrame, path: PathLike | None) -> None:
-    """Write a whole table, without its index, as `table_writer` would."""
+    """Write a whole table. A DataFrame's index comes first, unless it merely counts from 0."""
+    if isinstance(table, pd.DataFrame) and not table.index.equals(pd.RangeIndex(len(table))):
+        table = table.reset_index(allow_duplicates=True)
+    if not (table := arrow_table(table)).num_columns:
+        raise InputError("the table has no columns")
     with table_writer(path) as write:
         write(table)
