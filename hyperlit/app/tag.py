@@ -8,6 +8,7 @@ __all__ = ['read_tables', 'chosen_items', 'run']
 # %% ../../nbs/app/tag.ipynb #ca0add0c
 from argparse import Namespace
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 
 import pandas as pd
 
@@ -17,7 +18,7 @@ from .tagfiles import OPTIONS, SIDE_ROLES, main_tables, side_table
 from ..core.display import first_few
 from ..core.errors import InputError
 from ..io.files import is_among
-from ..io.layout import Form, as_digits, tidy
+from ..io.layout import as_digits, tidy
 from ..io.writer import table_writer
 from ..learning.recommend import TagRecommender
 from ..ranking.relations import Relations
@@ -28,7 +29,7 @@ def read_tables(args: Namespace) -> tuple[dict[str, pd.DataFrame], list[str]]:
     named = {role: getattr(args, role) for role in OPTIONS if getattr(args, role)}
     form = form_of(args)
     tables = main_tables(args.input, form, named, args.split)
-    shared = Form(encoding=form.encoding, decimal=form.decimal, missing=form.missing)
+    shared = replace(form, separator=None, header=None, skip=None, sheet=None)
     for title in SIDE_ROLES:
         if path := getattr(args, title):
             table = side_table(title, path, shared, named)

@@ -12,7 +12,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from .tagcells import split_tags, without_marks
 from ..core.arrays import Floats
@@ -44,7 +43,7 @@ class RoleFile:
             spellings += [role, *USUAL.get(role, []), f"{role}id", f"{role}_id", f"{role} id"]
         wanted = [name for names in self.spellings.values() for name in names]
         self.table = TableFile(path, form, wanted)
-        self.cells = pa.concat_tables(self.table.chunks())
+        self.cells = self.table.whole()
 
     def column(self, role: str) -> str | None:
         """The column that plays the `role`, if any."""
@@ -62,8 +61,8 @@ class RoleFile:
 
     def numbers(self, columns: Sequence[str]) -> dict[str, Floats]:
         """The `columns` as numbers. A cell that is neither one nor blank is refused."""
-        texts = {name: as_text(self.cells[self.table.columns.index(name)]) for name in columns}
-        readings, values = choose_readings(texts, self.table.form), {}
+        texts = {name: as_text(self.cells[name]) for name in columns}
+        readings, values = choose_readings(texts, self.table.form, columns), {}
         for name, text in texts.items():
             reading = readings[name] if isinstance(readings.get(name), Numbers) else Numbers()
             values[name] = replace(self.table.values, readings={name: reading}).column(name, text)
@@ -82,9 +81,7 @@ class RoleFile:
         numbers = self.numbers([columns[role] for role in ("lat", "lng") if role in roles])
         words = replace(self.table.values, text=list(columns.values()))
         values = {
-            role: numbers[name]
-            if name in numbers
-            else words.column(name, self.cells[self.table.columns.index(name)])
+            role: numbers[name] if name in numbers else words.column(name, self.cells[name])
             for role, name in columns.items()
         }
         return pd.DataFrame(values, pd.RangeIndex(1, len(self.cells) + 1))
@@ -132,9 +129,6 @@ def side_table(title: str, path: PathLike, form: Form, named: Mapping[str, str])
     if title != "features":
         return file.read(*SIDE_ROLES[title])
     items, item = file.read("item")["item"], file.required("item")
-    others = [
-        name
-        for name, cell in zip(file.table.columns, file.table.header, strict=True)
-        if name != item and cell.strip()
-    ]
+    headings = zip(file.table.columns, file.table.header, strict=True)
+    others = [name for name, heading in headings if name != item and heading.strip()]
     return pd.DataFrame({"item": items} | file.numbers(others))

@@ -7,8 +7,6 @@ __all__ = ['TAG_METHODS', 'reason_table', 'TagRecommender']
 
 # %% ../../nbs/learning/recommend.ipynb #c33149e5
 from collections.abc import Hashable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -21,7 +19,7 @@ from ..core.hypergraph import Hypergraph
 from ..core.labels import locate
 from ..core.numerics import batches
 from ..core.progress import progress_bar
-from ..core.threads import cores, one_blas_thread
+from ..core.threads import in_parallel, one_blas_thread
 from ..ranking.relations import Relations, read_relations
 from ..ranking.tagging import QUERIES, STEP_RULES, RankingTagger, Reason
 from ..ranking.unified import Tuples, unified_hypergraph
@@ -149,10 +147,8 @@ class TagRecommender:
         k = min(k, len(names["tag"]))
         tags, scores = np.full((len(wanted), k), -1), np.zeros((len(wanted), k))
         parts = batches(len(wanted), self.tagger_.batch_size) if len(wanted) else []
-        pool = ThreadPoolExecutor(min(cores(), 4))
-        with progress_bar("Recommending") as progress, one_blas_thread(), ExitStack() as stack:
-            stack.callback(pool.shutdown, cancel_futures=True)  # so that Ctrl-C need not wait
-            answers = pool.map(lambda batch: self.tagger_.top(wanted[batch], k), parts)
+        with progress_bar("Recommending") as progress, one_blas_thread():
+            answers = in_parallel(lambda batch: self.tagger_.top(wanted[batch], k), parts)
             for batch, answer in zip(parts, answers, strict=True):
                 tags[batch], scores[batch] = answer
                 progress(batch.stop / len(wanted))

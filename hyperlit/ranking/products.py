@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Matrix', 'Singles', 'Raw', 'matrix', 'tally', 'scaled', 'averaging', 'from_lists', 'best_products', 'trimmed_product',
-           'identity', 'trimmed', 'products_at', 'dots_at']
+           'identity', 'trimmed_rows', 'products_at', 'dots_at']
 
 # %% ../../nbs/ranking/products.ipynb #2d91ec72
 from typing import Any, TypeAlias
@@ -139,7 +139,7 @@ def identity(size: int) -> Matrix:
     return matrix(sparse.eye_array(size))
 
 
-def trimmed(values: Matrix, count: int) -> Matrix:
+def trimmed_rows(values: Matrix, count: int) -> Matrix:
     """`values` with only the `count` largest entries of each row."""
     return trimmed_product(identity(values.shape[0]), values, count)
 

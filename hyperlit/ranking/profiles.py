@@ -19,8 +19,8 @@ from hyperlit.ranking.products import (
     matrix,
     scaled,
     tally,
-    trimmed,
     trimmed_product,
+    trimmed_rows,
 )
 from .unified import Tuples
 from .walks import WIDTH, Counts, Keys, Walk
@@ -67,6 +67,8 @@ def profile_walks(counts: Counts) -> list[Walk]:
     either = np.block([[tags, -np.ones_like(tags)], [-np.ones_like(users), users]])
     keys = Keys(Tuples(("tag", "user"), either), profiles, counts.item, ease)
     return [
-        Walk("typical of the tag", unit, replace(keys, table=trimmed(matrix(typical.T), WIDTH))),
+        Walk(
+            "typical of the tag", unit, replace(keys, table=trimmed_rows(matrix(typical.T), WIDTH))
+        ),
         Walk("predicted by its profile", damped, keys),
     ]

@@ -26,7 +26,7 @@ from hyperlit.ranking.products import (
     matrix,
     scaled,
     tally,
-    trimmed,
+    trimmed_rows,
 )
 from .profiles import by_rarity
 from .walks import Counts, Keys, Walk
@@ -38,7 +38,7 @@ class ByKeys:
     def __init__(self, counts: Counts, parts: list[Matrix], count: int) -> None:
         self.rows = by_rarity(matrix(sparse.hstack(parts)), int(counts.tagged.sum()))
         voters = matrix(sparse.diags_array(counts.tagged.astype(float)) @ self.rows)
-        self.holders, self.count = trimmed(matrix(voters.T), 1000), count
+        self.holders, self.count = trimmed_rows(matrix(voters.T), 1000), count
 
     def __call__(self, items: Ints) -> tuple[Ints, Singles]:
         """The neighbours of the `items` and their closeness, closest first."""
