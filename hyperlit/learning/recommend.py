@@ -146,7 +146,8 @@ class TagRecommender:
             wanted = pd.unique(locate(names["item"], asked, "item"))
         k = min(k, len(names["tag"]))
         tags, scores = np.full((len(wanted), k), -1), np.zeros((len(wanted), k))
-        parts = batches(len(wanted), self.tagger_.batch_size) if len(wanted) else []
+        size = max(self.tagger_.batch_size * 100 // max(k, 100), 1)  # long lists need more memory
+        parts = batches(len(wanted), size) if len(wanted) else []
         with progress_bar("Recommending") as progress, one_blas_thread():
             answers = in_parallel(lambda batch: self.tagger_.top(wanted[batch], k), parts)
             for batch, answer in zip(parts, answers, strict=True):
