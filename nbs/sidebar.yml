@@ -118,6 +118,7 @@ website:
           - experiments/ablation.ipynb
           - experiments/advice.ipynb
           - experiments/tagging.ipynb
+          - experiments/interfaces.ipynb
           - experiments/speed.ipynb
           - experiments/scaling.ipynb
           - experiments/classifier_speed.ipynb
