@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from .canvas import add_legend, axes, literal
-from ..core.errors import InputError
+from ..core.errors import InputError, require_type
 from ..core.labels import locate
 
 if TYPE_CHECKING:
@@ -23,8 +23,7 @@ if TYPE_CHECKING:
 
 # %% ../../nbs/app/curves.ipynb #cb922751
 def _require_columns(table: pd.DataFrame, *names: str) -> None:
-    if not isinstance(table, pd.DataFrame):
-        raise InputError(f"expected a DataFrame, not {type(table).__name__}")
+    require_type(table, pd.DataFrame, "a DataFrame")
     locate(table.columns, names, "column")
 
 # %% ../../nbs/app/curves.ipynb #5e2b145a
