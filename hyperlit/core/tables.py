@@ -256,8 +256,12 @@ class Encoding:
 
     def numbers(self, table: pd.DataFrame) -> Floats:
         """Rows × `number_columns`, with dates in seconds, and NaN if missing or infinite."""
-        cells = [self._cells(table, column) for column in self._binned]
-        numbers = np.array(cells, dtype=np.float64).reshape(len(cells), len(table)).T
+        require_unique(table.columns, "column")
+        own = table.iloc[:, locate(table.columns, self.number_columns, "column")]
+        if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in own.dtypes):
+            numbers = np.asfortranarray(own.to_numpy(np.float64))  # all at once, for wide tables
+        else:
+            numbers = np.array([self._cells(own, column) for column in self._binned], float).T
         return np.where(np.isfinite(numbers), numbers, np.nan)
 
     def used(self, table: pd.DataFrame) -> pd.DataFrame:

@@ -71,9 +71,12 @@ class Delimited:
 
     def _fast(self) -> Iterator[pa.RecordBatch]:
         names = [str(i) for i in range(len(self.schema))]
+        block = min(
+            max(MAX_ROW_BYTES, 4096 * len(names)), 1 << 25
+        )  # wide rows, not too few at once
         for batch in pyarrow.csv.open_csv(
             pa.input_stream(self.source.path, "gzip" if self.source.compressed else None),
-            pyarrow.csv.ReadOptions(skip_rows=self.skip, column_names=names, block_size=1 << 21),
+            pyarrow.csv.ReadOptions(skip_rows=self.skip, column_names=names, block_size=block),
             pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=True),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         ):
