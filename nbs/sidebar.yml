@@ -47,9 +47,10 @@ website:
           - intervals/reduction.ipynb
           - intervals/network.ipynb
           - intervals/kirchhoff.ipynb
-          - intervals/blocks.ipynb
           - intervals/routing.ipynb
+          - intervals/blocks.ipynb
           - intervals/splitting.ipynb
+          - intervals/newton.ipynb
           - intervals/exact.ipynb
           - intervals/solve.ipynb
       - section: Ranking and the slides

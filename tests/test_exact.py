@@ -137,6 +137,27 @@ def test_a_limit_returns_a_feasible_point_and_its_true_gap(limit):
     assert 0 < 1 - best / early.objective <= early.gap
 
 
+@pytest.mark.parametrize("seeds", BATCHES[:4])
+def test_no_bound_on_the_way_exceeds_the_optimum(seeds):
+    for seed in seeds:
+        H, labels, best = planted_instance(seed, decades=seed % 9)
+        for limit in range(4):
+            exact(problem_of(H, labels), run := Run(max_iter=limit))
+            assert run.bound + run.constant <= hl.potential(H, best) * (1 + 1e-12), seed
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_long_band_is_not_undone_one_link_at_a_time(directed):
+    rng, links = np.random.default_rng(0), [list(range(at, at + 4)) for at in range(7500)]
+    if directed:
+        H = hl.Hypergraph.directed([(link[:2], link[2:]) for link in links], nodes=range(7503))
+    else:
+        H = hl.Hypergraph([link[:3] for link in links], nodes=range(7503))
+    labels = {int(node): (-1) ** at for at, node in enumerate(rng.choice(7500, 30, replace=False))}
+    solution = hl.solve(H, labels, trust=1)
+    assert solution.converged and len(solution.history) < 50
+
+
 def test_a_solve_reports_progress_up_to_the_end():
     shares = []
     exact(problem_of(*grid(40)), Run(progress=shares.append))

@@ -11,6 +11,7 @@ import numpy as np
 from ..core.arrays import Floats, Positions
 from ..core.kernels import kernel
 from .network import Diodes, Resistors
+from .routing import Arcs, arcs_of
 
 # %% ../../nbs/intervals/blocks.ipynb #58252254
 def apart(size: int) -> Positions:
@@ -81,31 +82,58 @@ def _violated(lows: Positions, highs: Positions, values: Floats) -> tuple[Positi
         count += slack < 0
     return violated[:count], slacks[:count]
 
-
+# %% ../../nbs/intervals/blocks.ipynb #5df68fbf
 @kernel
 def _merge(
     parents: Positions,
     lows: Positions,
     highs: Positions,
     order: Positions,
+    arcs: Arcs,
     values: Floats,
     masses: Floats,
 ) -> None:
-    for diode in order:
+    (starts, diodes, _), at, count = arcs, 0, len(order)
+    queue, followed = np.empty(count + len(diodes), np.uint32), np.zeros(len(values), np.bool_)
+    while at < count:
+        diode = order[at] if at < len(order) else queue[at]
+        at += 1
         low, high = _root(parents, lows[diode]), _root(parents, highs[diode])
         if values[low] > values[high]:
             root, mass = min(low, high), masses[low] + masses[high]
             values[root] = values[low] * (masses[low] / mass) + values[high] * (masses[high] / mass)
             parents[max(low, high)], masses[root] = root, mass
+            for point in (lows[diode], highs[diode]):
+                if len(diodes) and not followed[point]:
+                    followed[point] = True
+                    for arc in range(starts[2 * point], starts[2 * point + 2]):
+                        queue[count] = diodes[arc]
+                        count += 1
     for point in range(len(parents)):
         parents[point] = parents[parents[point]]
         values[point] = values[parents[point]]
 
+# %% ../../nbs/intervals/blocks.ipynb #a01297a5
+def _with_floating(resistors: Resistors, diodes: Diodes, stiffness: Floats) -> Diodes:
+    tops, bottoms, _ = resistors
+    floating = np.flatnonzero(stiffness.take(tops) + stiffness.take(bottoms) < 1e-100)
+    if not len(floating):
+        return diodes
+    ends = tops.take(floating), bottoms.take(floating)
+    return Diodes(np.concatenate([diodes.lows, *ends]), np.concatenate([diodes.highs, *ends[::-1]]))
 
-def pool(diodes: Diodes, targets: Floats, stiffness: Floats) -> tuple[Floats, Positions | None]:
+
+def pool(
+    resistors: Resistors, diodes: Diodes, targets: Floats, stiffness: Floats
+) -> tuple[Floats, Positions | None]:
     """Values near `targets` that obey every diode, and the parents of what merged, or None."""
-    values, masses, parents = np.minimum(np.maximum(targets, -1.0), 1.0), stiffness + 1e-300, None
+    values, rounds = np.minimum(np.maximum(targets, -1.0), 1.0), 0
     while len((found := _violated(*diodes, values))[0]):
-        parents = apart(len(values)) if parents is None else parents
-        _merge(parents, *diodes, found[0].take(found[1].argsort()), values, masses)
-    return values, parents
+        if rounds == 0:
+            parents, masses, arcs = apart(len(values)), stiffness + 1e-300, (apart(0),) * 3
+            diodes = _with_floating(resistors, diodes, stiffness)
+        if rounds == 4:  # most pools end before the arcs would pay
+            arcs = arcs_of(*diodes, apart(len(diodes.lows)), len(values))
+        _merge(parents, *diodes, found[0].take(found[1].argsort()), arcs, values, masses)
+        rounds += 1
+    return values, parents if rounds else None

@@ -29,31 +29,46 @@ def _sift_up(keys: Floats, heap: Positions, hole: Any, key: float, edge: Any) ->
 
 
 @kernel
+def _pop(keys: Floats, heap: Positions, size: Any) -> Any:
+    """Take the edge with the least key out of a heap of `size`."""
+    least, hole = heap[1], 1
+    while 2 * hole < size:
+        child = 2 * hole + (keys[2 * hole + 1] < keys[2 * hole])
+        keys[hole], heap[hole], hole = keys[child], heap[child], child
+    _sift_up(keys, heap, np.int64(hole), keys[size], heap[size])
+    return least
+
+# %% ../../nbs/intervals/confidence.ipynb #4665ce3e
+@kernel
 def _ceilings(tails: Pins, heads: Pins, lengths: Floats, anchored: Bools) -> Floats:
     (edge_starts, nodes, _, _), (_, _, node_starts, edges) = tails, heads
     ceilings, visited = np.full(len(lengths), 2.0), np.zeros(len(node_starts), np.bool_)
-    keys, heap, size = np.empty(len(lengths) + 1), np.empty(len(lengths) + 1, np.uint32), 0
+    keys, heap = np.empty(len(lengths) + 1), np.empty(len(lengths) + 1, np.uint32)
+    size = level = 0
     for edge in range(len(lengths)):
         if anchored[edge]:
             ceilings[edge], size = min(lengths[edge] - 1, 1.0), size + 1
-            _sift_up(keys, heap, np.int64(size), ceilings[edge], edge)
-    while size and keys[1] < 1:
-        height, edge, hole, size = keys[1], heap[1], 1, size - 1
-        while 2 * hole <= size:
-            child = 2 * hole + (keys[2 * hole + 1] < keys[2 * hole]) * (2 * hole < size)
-            keys[hole], heap[hole], hole = keys[child], heap[child], child
-        _sift_up(keys, heap, np.int64(hole), keys[size + 1], np.int64(heap[size + 1]))
+            _sift_up(keys, heap, np.int64(size), ceilings[edge], np.uint32(edge))
+    while level or (size and keys[1] < 1):
+        if level:
+            edge, level = heap[len(heap) - level], level - 1
+        else:
+            edge, size = _pop(keys, heap, np.int64(size)), size - 1
+        height = ceilings[edge]
         for pin in range(edge_starts[edge], edge_starts[edge + 1]):
             node = nodes[pin]
             if not visited[node]:
                 visited[node] = True
                 for at in range(node_starts[node], node_starts[node + 1]):
-                    other = np.int64(edges[at])
+                    other = edges[at]
                     if ceilings[other] == 2:
                         ceilings[other] = min(height + lengths[other], 1.0)
-                        if ceilings[other] < 1:
+                        if ceilings[other] == height:
+                            level += 1
+                            heap[len(heap) - level] = other
+                        elif ceilings[other] < 1:
                             size += 1
-                            _sift_up(keys, heap, size, ceilings[other], other)
+                            _sift_up(keys, heap, np.int64(size), ceilings[other], other)
     for edge in range(len(lengths)):
         ceilings[edge] = min(ceilings[edge], 1.0)
     return ceilings

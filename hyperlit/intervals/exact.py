@@ -6,8 +6,9 @@
 __all__ = ['PATIENCE', 'voltages', 'exact', 'exact_intervals']
 
 # %% ../../nbs/intervals/exact.ipynb #e72e9c1c
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from dataclasses import dataclass
 from itertools import count
 from threading import Event
 
@@ -16,104 +17,69 @@ import numpy as np
 from ..core.arrays import Floats, Incidence, dot
 from ..core.progress import Progress, silent
 from ..core.threads import cores
-from .blocks import numbered, pool, shrink
-from .certificate import Run, dual_bound
+from .blocks import shrink
+from .certificate import Run
 from .confidence import Intervals, anchors, confidence
-from .kirchhoff import settle
-from .network import Diodes, Network, Resistors, currents, network_of
+from .network import Network, currents, network_of
+from .newton import first_guess, newton_step
 from .potential import Problem
 from .reduction import Skeleton, skeleton_of
-from .splitting import split
+from .splitting import loosen, split
 
 # %% ../../nbs/intervals/exact.ipynb #63a2fc7b
-def _first_guess(network: Network) -> Floats:
-    (tops, bottoms, weights), (lows, highs), size = network.resistors, network.diodes, network.size
-    totals = np.asarray(
-        np.bincount(tops, weights, size) + np.bincount(bottoms, weights, size), float
-    )
-    shares = totals / np.maximum(np.bincount(lows, None, size) + np.bincount(highs, None, size), 1)
-    shares[totals == 0] = 1
-    springs = 3 * np.minimum(shares.take(lows), shares.take(highs))
-    linear = Resistors(
-        np.append(tops, lows), np.append(bottoms, highs), np.append(weights, springs)
-    )
-    poles = np.zeros(size)
-    poles[:2] = -1, 1
-    moves, _ = settle(linear, currents(*linear, poles, np.zeros(size))[1], 0.01)
-    return pool(network.diodes, poles + moves, totals)[0]
-
-# %% ../../nbs/intervals/exact.ipynb #68d2c941
-def _lowers(resistors: Resistors, values: Floats, moved: Floats, through: Floats) -> bool:
-    moves = moved - values
-    widening = moves.take(resistors.tops) - moves.take(resistors.bottoms)
-    return dot(widening, through + resistors.weights * widening / 2) < 0
+def _excess(left: float, resistance: float) -> float:
+    """The most by which Φ exceeds the optimum, given ‖r‖₁ and the sum of all resistances."""
+    return left * min(2, left * resistance / 2)
 
 # %% ../../nbs/intervals/exact.ipynb #a268aff6
-def _lengths(diodes: Diodes, values: Floats, moves: Floats) -> Iterator[float]:
-    """Step lengths to try, longest first."""
-    yield 1.0
-    slack = values.take(diodes.highs) - values.take(diodes.lows)
-    closing = moves.take(diodes.lows) - moves.take(diodes.highs)
-    hits = closing > slack
-    first = 1.001 * (slack[hits] / closing[hits]).min(initial=1.0)
-    yield from (length for length in (0.3, 0.1, 0.01) if length > first)
-    yield max(first, 1e-4)
+@dataclass
+class _Pace:
+    left: float = np.inf
+    slow: int = 0
+    wait: int = 1
+
+    def creeps(self, left: float, merged: float) -> bool:
+        """Whether to loosen, after a step that `merged` a share of the blocks."""
+        self.slow = self.slow + 1 if merged <= 0.005 and left > 0.6 * self.left else 0
+        self.left = left
+        if self.slow < self.wait:
+            return False
+        self.slow, self.wait = -1, 2 * self.wait
+        return True
 
 # %% ../../nbs/intervals/exact.ipynb #3b352bc1
-def _step(
-    resistors: Resistors,
-    diodes: Diodes,
-    values: Floats,
-    fine: Floats,
-    accuracy: float,
-    retries: int = 20,
-) -> tuple[Floats, Floats]:
-    """Better voltages, as `values` and `fine`, for a network whose points are blocks."""
-    through, surplus = currents(*resistors, values, fine)
-    moves, stiffness = settle(resistors, surplus, accuracy)
-    for length in _lengths(diodes, values, moves):
-        change = fine + length * moves
-        moved, parents = pool(diodes, values + change, stiffness)
-        if parents is None or _lowers(resistors, values, moved, through):
-            break
-    rounding = (values - moved) + change
-    rounding *= np.abs(rounding) < 1e-15
-    if parents is None or length == 1 or retries == 0:
-        return moved, rounding
-    blocks, firsts = numbered(parents)
-    smaller = shrink(resistors, diodes, blocks)
-    moved, fine = _step(*smaller, moved[firsts], rounding[firsts], accuracy, retries - 1)
-    return moved[blocks], fine[blocks]
-
-# %% ../../nbs/intervals/exact.ipynb #2be86c11
 PATIENCE = 50
 
 
 def voltages(network: Network, run: Run) -> Floats:
     """The voltage of every point at the optimum, or the best found within the limits of `run`."""
     resistors, diodes, scale = network.resistors, network.diodes, network.scale
-    values, fine, flow = _first_guess(network), np.zeros(network.size), np.zeros(len(diodes.lows))
-    poles, lightest = np.zeros(network.size), resistors.weights.min()
-    poles[:2] = -1, 1
-    least, improved = np.inf, 0
+    values, fine, flow = first_guess(network), np.zeros(network.size), np.zeros(len(diodes.lows))
+    lightest, resistance = resistors.weights.min(), (1 / resistors.weights).sum()
+    least, improved, pace, merged = np.inf, 0, _Pace(), 1.0
     for iteration in count():
         through, surplus = currents(*resistors, values, fine)
         blocks, firsts = split(network, values, flow, surplus, layered=iteration % 3 == 2)
-        objective = dot(through, through / resistors.weights) / 2 * scale
-        bound = dual_bound(poles, -surplus, through, resistors.weights) * scale
-        left = np.abs(surplus[2:]).sum()
-        if left < least or objective < run.objective * (1 - 1e-14):
+        heat, left = dot(through, through / resistors.weights) / 2, np.abs(surplus[2:]).sum()
+        if left < least or scale * heat < run.objective * (1 - 1e-14):
             least, improved = min(least, left), iteration
-        run.report(iteration, values, objective, bound)
+        run.report(iteration, values, scale * heat, scale * (heat - _excess(left, resistance)))
         if run.exhausted or iteration > improved + PATIENCE:
             break
         round_off = 1e-14 * np.abs(through).sum()
-        if left > round_off + 1e-12 * lightest or run.gap > run.tol:
-            small = shrink(resistors, diodes, blocks)
-            accuracy = min(max(0.03 * left * scale / objective, 1e-6), 0.1)
-            moved = _step(*small, values.take(firsts), fine.take(firsts), accuracy)
-            values, fine = (array.take(blocks) for array in moved)
-        if left <= round_off + run.tol * lightest and run.gap <= run.tol:
+        done = left <= round_off + run.tol * lightest and run.gap <= run.tol
+        if not done and pace.creeps(left, merged):
+            blocks, firsts = loosen(network, blocks, flow, through, np.abs(surplus[2:]).max() / 100)
+        if not done or left > round_off + 1e-12 * lightest:
+            small, accuracy = (
+                shrink(resistors, diodes, blocks),
+                min(max(0.03 * left / heat, 1e-6), 0.1),
+            )
+            values, fine, merged = newton_step(
+                *small, values.take(firsts), fine.take(firsts), accuracy
+            )
+            values, fine = values.take(blocks), fine.take(blocks)
+        if done:
             return values
     return run.values
 

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ..core.arrays import Floats, Incidence, Ints, as_incidence, dot, incidence_of
+from ..core.arrays import Floats, Incidence, Ints, as_incidence, dot
 from ..core.kernels import kernel
 
 # %% ../../nbs/intervals/potential.ipynb #719de4aa
@@ -73,14 +73,15 @@ def soften(problem: Problem, trust: Floats) -> Problem:
     """(CP2) as a case of (CP1); `trust` holds μ for each labelled node, in node order."""
     labelled = np.flatnonzero(problem.labels)
     size, count = len(problem.labels), len(labelled)
-    ends = np.concatenate([labelled, size + np.arange(count)])
-    ties = incidence_of(ends, np.tile(np.arange(count), 2), (size + count, count))
+    ends = np.column_stack([labelled, size + np.arange(count)]).ravel()
 
     def extended(pins: Incidence) -> Incidence:
-        taller = sparse.csc_array(
-            (pins.data, pins.indices, pins.indptr), (size + count, pins.shape[1])
+        nodes = np.concatenate([pins.indices, ends], dtype=np.int64)
+        starts = np.concatenate(
+            [pins.indptr, pins.nnz + 2 * np.arange(1, count + 1)], dtype=np.int64
         )
-        return as_incidence(sparse.hstack([taller, ties]))
+        shape = size + count, len(starts) - 1
+        return as_incidence(sparse.csc_array((np.ones(len(nodes)), nodes, starts), shape))
 
     tails = extended(problem.tails)
     heads = tails if problem.heads is problem.tails else extended(problem.heads)
