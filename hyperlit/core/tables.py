@@ -133,6 +133,9 @@ class Vocabulary:
         return words.rows[positions >= 0], positions[positions >= 0]
 
 # %% ../../nbs/core/tables.ipynb #d1446205
+_PROSE = "sentences: name it in the option `text` to use its words"
+
+
 def _vocabulary(
     name: Hashable, kind: Kind, tally: Tally, declared: bool
 ) -> tuple[Vocabulary | None, str]:
@@ -147,9 +150,11 @@ def _vocabulary(
     values, remark, once = tally.values, "", tally.counts == 1
     is_id = kind == "category" and not declared and once.sum() > max(0.9 * tally.counts.sum(), 4)
     if (is_id or kind == "text") and once.any():
-        values, remark = values.filter(~once), "only values that repeat"
+        prose = pc.mean(pc.count_substring(values, " ")).as_py() >= 3
+        values, remark = values.filter(~once), _PROSE if prose else "only values that repeat"
         if not len(values):
-            return None, "an identifier: no value repeats" if is_id else "no word repeats"
+            why = "an identifier: no value repeats" if is_id else "no word repeats"
+            return None, _PROSE if prose else why
     return (Vocabulary(values.sort()), remark) if len(values) else (None, "empty")
 
 

@@ -78,9 +78,7 @@ def _sheet(source: FileSource, form: Form, expect: Sequence[str]) -> list[list[A
     )
     if len(names) > 1:
         raise InputError(f"{source.name} has tables on the sheets {names}; choose with --sheet")
-    sheet = sheets[names[0]]
-    rows = sheet.to_python(skip_empty_area=False)
-    return [row[sheet.start[1] :] for row in rows] if sheet.start else []
+    return sheets[names[0]].to_python(skip_empty_area=form.skip is None)
 
 # %% ../../nbs/io/workbooks.ipynb #a68f6a80
 def open_workbook(
