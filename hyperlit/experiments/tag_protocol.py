@@ -146,6 +146,8 @@ def plot_panels(results: pd.DataFrame) -> None:
     from hyperlit.app.curves import plot_precision_recall
 
     parts = results.groupby("data", sort=False)
-    panels = subplots(1, len(parts), figsize=(10, 4.4), layout="constrained", squeeze=False)[1]
+    figure, panels = subplots(1, len(parts), figsize=(10, 3.6), layout="constrained", squeeze=False)
     for ax, (title, part) in zip(panels[0], parts, strict=True):
         plot_precision_recall(part, ax=ax).set(title=title)
+        ax.legend().remove()
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside right center", frameon=False)
