@@ -25,15 +25,13 @@ def communities(pins: int, seed: int = 0) -> tuple[Hypergraph, Ints]:
     """A hypergraph with about `pins` pins, five to a node, and each node's community."""
     generator, size = np.random.default_rng(seed), pins // 5000 * 1000
     edges = np.repeat(np.arange(size), generator.integers(2, 9, size))
-    local = generator.integers(size // 1000, size=size)[edges] * 1000 + generator.integers(
-        1000, size=len(edges)
-    )
+    homes = generator.integers(size // 1000, size=size)
+    local = 1000 * homes[edges] + generator.integers(1000, size=len(edges))
     strays = generator.random(len(edges)) < 0.1
     places = generator.permutation(size)
     nodes = places[np.where(strays, generator.integers(size, size=len(edges)), local)]
-    return Hypergraph.from_incidence(incidence_of(nodes, edges, (size, size))), np.argsort(
-        places
-    ) // 1000
+    H = Hypergraph.from_incidence(incidence_of(nodes, edges, (size, size)))
+    return H, np.argsort(places) // 1000
 
 # %% ../../nbs/experiments/shapes.ipynb #d9af0fc7
 def with_huge_edges(H: Hypergraph, count: int, size: int, seed: int = 0) -> Hypergraph:

@@ -48,10 +48,8 @@ def lift(problem: Problem, box: bool = False) -> Lifted:
     spans = (unit[size : size + count] - unit[size + count :])[:, known == 0]
     if box:
         each = sparse.eye_array(rows.shape[1], format="csr")
-        rows, limits = (
-            sparse.vstack([rows, each, -each]),
-            np.append(limits, np.ones(2 * each.shape[0])),
-        )
+        rows = sparse.vstack([rows, each, -each])
+        limits = np.append(limits, np.ones(2 * each.shape[0]))
     cost = sparse.triu(spans.T @ sparse.diags_array(problem.weights) @ spans)
     return Lifted(sparse.csc_matrix(cost), sparse.csc_matrix(rows), limits, problem.labels)
 

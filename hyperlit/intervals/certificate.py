@@ -54,8 +54,8 @@ class Run:
     def report(self, iteration: int, values: Floats, objective: float, bound: float = 0.0) -> bool:
         """Record a feasible point and a lower bound, and say whether to stop."""
         if objective <= self.objective:
-            self.values, self.objective = values.copy(), objective
-        self.bound = max(self.bound, bound)
+            self.values, self.objective = values.copy(), float(objective)
+        self.bound = max(self.bound, float(bound))
         self.history.append((iteration, perf_counter() - self.started, objective + self.constant))
         digits = math.log(max(self.gap, self.tol)) / math.log(self.tol)
         self.progress(max(digits, iteration / (self.max_iter or math.inf)))

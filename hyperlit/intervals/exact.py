@@ -19,7 +19,7 @@ from ..core.progress import Progress, silent
 from ..core.threads import cores
 from .blocks import shrink
 from .certificate import Run
-from .confidence import Intervals, anchors, confidence
+from .confidence import Intervals, confidence, fed_and_drained
 from .network import Network, currents, network_of
 from .newton import first_guess, newton_step
 from .potential import Problem
@@ -89,7 +89,7 @@ def exact(
 ) -> Intervals:
     """Minimise Φ, report to `run`, and return the intervals. It has no use for a `start`."""
     skeleton = skeleton or skeleton_of(problem.tails, problem.heads)
-    fed, drained = anchors(problem)
+    fed, drained = fed_and_drained(problem)
     network = network_of(skeleton, problem.weights, fed, drained)
     spans = np.where(fed & drained, 2.0, 0.0)
     run.constant = dot(problem.weights, spans)

@@ -16,7 +16,8 @@ from ..core.arrays import Bools, Floats, Incidence, Ints
 from ..core.errors import ConvergenceWarning
 from ..core.kernels import kernel
 from ..core.progress import Progress, silent
-from .confidence import anchors
+from ..core.threads import in_parallel
+from .confidence import fed_and_drained
 from .iteration import without_pins
 from .potential import Problem, edge_ends, essential
 from .proximal import PinFlows, no_flows, sweep_edges
@@ -83,7 +84,7 @@ def hein_path(
 ) -> Iterator[tuple[Floats, bool]]:
     """For each μ in turn, the minimiser, and whether it reached `tol` within `most` sweeps."""
     is_table = len(problem.labels) > 4 * len(problem.weights)
-    closed = np.array(anchors(problem)) & is_table
+    closed = np.array(fed_and_drained(problem)) & is_table
     small, groups = _merged(problem, closed)
     state = no_flows(small)
     for mu in mus:
@@ -143,12 +144,15 @@ def hein_scores(
     mus = MUS * (bare.weights.mean() if len(bare.weights) else 1.0)
     labelled, classes = np.flatnonzero(codes >= 0), int(codes.max()) + 1
     held_out = np.zeros((len(mus), len(labelled), classes))
-    for at, hidden in enumerate(folds, 1):
+
+    def predicted(hidden: Ints) -> Floats:
         shown = codes.copy()
         shown[hidden] = -1
-        scores, _ = _class_paths(bare, shown, classes, mus, hidden, 1e-2, 100)
-        held_out[:, labelled.searchsorted(hidden)] = scores
-        progress(at / (len(folds) + 1))
+        return _class_paths(bare, shown, classes, mus, hidden, 1e-2, 100)[0]
+
+    for at, scores in enumerate(in_parallel(predicted, folds)):
+        held_out[:, labelled.searchsorted(folds[at])] = scores
+        progress((at + 1) / (len(folds) + 1))
     chosen = held_out == held_out.max(axis=2, keepdims=True)
     points = chosen[:, np.arange(len(labelled)), codes[labelled]] / chosen.sum(axis=2)
     best = int(points.sum(axis=1).round(6).argmax())

@@ -15,7 +15,7 @@ from scipy import sparse
 
 from ..core.arrays import Bools, Floats, Incidence, as_incidence, pin_edges
 from .certificate import Run
-from .confidence import Intervals, anchors, confidence
+from .confidence import Intervals, confidence, fed_and_drained
 from .potential import Problem, essential
 
 # %% ../../nbs/intervals/iteration.ipynb #ff23efe9
@@ -27,7 +27,7 @@ def without_pins(pins: Incidence, edges: Bools, nodes: Bools) -> Incidence:
 
 def trimmed(problem: Problem) -> Problem:
     """`problem` with only the labels left at each end that a label fixes."""
-    fed, drained = anchors(problem)
+    fed, drained = fed_and_drained(problem)
     tails = without_pins(problem.tails, fed, problem.labels != 1)
     heads = without_pins(problem.heads, drained, problem.labels != -1)
     return replace(problem, tails=tails, heads=heads)

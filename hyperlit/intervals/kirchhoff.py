@@ -107,10 +107,8 @@ def _factor(graph: Graph) -> Factor:
             if total + leaks[point] == 0:
                 continue
             if filled + count > len(shares):
-                neighbours, shares = (
-                    np.concatenate((neighbours, neighbours)),
-                    np.concatenate((shares, shares)),
-                )
+                neighbours = np.concatenate((neighbours, neighbours))
+                shares = np.concatenate((shares, shares))
             pivot = 1 / (total + leaks[point])
             for at in range(count):
                 neighbours[filled], shares[filled] = targets[links[at]], weights[at] * pivot

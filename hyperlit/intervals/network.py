@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, Positions
+from ..core.errors import InputError
 from ..core.kernels import kernel
 from .reduction import Pins, Skeleton
 
@@ -126,25 +127,28 @@ def _wire(
 
 # %% ../../nbs/intervals/network.ipynb #4e05f1d6
 def _pairs(pins: Pins, shared: Bools, anchored: Bools) -> tuple[Bools, Bools, Positions]:
-    """Which edges join anything, which are plain pairs of `shared` nodes, and where they start."""
+    """Which edges join anything, which are plain pairs of `shared` nodes, and those nodes."""
     kept = np.flatnonzero(shared.take(pins.nodes))
     starts = np.searchsorted(kept, pins.edge_starts)
     sizes = starts[1:] - starts[:-1]
     plain = (sizes == 2) & ~anchored
-    return (
-        sizes + anchored > 1,
-        plain,
-        pins.nodes.take(kept.take(starts[:-1][plain] + np.array([[0], [1]]))),
-    )
+    ends = pins.nodes.take(kept.take(starts[:-1][plain] + np.array([[0], [1]])))
+    return sizes + anchored > 1, plain, ends
 
 # %% ../../nbs/intervals/network.ipynb #3e48172a
+def _scale(weights: Floats) -> float:
+    heaviest = float(weights.max(initial=0.0))
+    if weights.min(initial=heaviest) < 1e-150 * heaviest:
+        raise InputError("the weights span more than 150 orders of magnitude; set the least to 0")
+    return heaviest
+
+# %% ../../nbs/intervals/network.ipynb #0ca357c5
 def network_of(skeleton: Skeleton, weights: Floats, fed: Bools, drained: Bools) -> Network:
     """The network of the edges that can carry current; trivial edges are left out."""
     tails, heads, count = skeleton.tails, skeleton.heads, len(weights)
     usable = (weights > 0) & ~(fed & drained)
-    live = _reached(tails, heads, usable, fed, drained) & _reached(
-        heads, tails, usable, drained, fed
-    )
+    live = _reached(tails, heads, usable, fed, drained)
+    live &= _reached(heads, tails, usable, drained, fed)
     below, above = _degrees(heads, live & ~drained), _degrees(tails, live & ~fed)
     kept = (below - 1) * (above - 1) > ELIMINATE
     plain, ends = np.zeros(count, np.bool_), np.empty((2, 0), np.uint32)
@@ -163,6 +167,6 @@ def network_of(skeleton: Skeleton, weights: Floats, fed: Bools, drained: Bools) 
     tops[fed] = 1
     tops[plain], bottoms[plain] = points[ends]
     edges = np.flatnonzero(live)
-    scale = float(weights[edges].max(initial=0.0))
+    scale = _scale(weights[edges])
     resistors = Resistors(tops[edges], bottoms[edges], weights[edges] / scale)
     return Network(2 + int(np.count_nonzero(owned)), resistors, diodes, edges, scale)

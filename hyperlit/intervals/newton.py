@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..core.arrays import Floats, dot
-from .blocks import numbered, pool, shrink
+from .blocks import blocks_of, pool, shrink
 from .kirchhoff import settle, settle_tangle, total_conductances
 from .network import Diodes, Network, Resistors, currents
 
@@ -72,7 +72,7 @@ def newton_step(
     rounding *= np.abs(rounding) < 1e-15
     if parents is None:
         return moved, rounding, 0.0
-    blocks, firsts = numbered(parents)
+    blocks, firsts = blocks_of(parents)
     if length == 1 or retries == 0:
         return moved, rounding, 1 - len(firsts) / len(blocks)
     smaller = shrink(resistors, diodes, blocks)

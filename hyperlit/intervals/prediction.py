@@ -6,6 +6,8 @@
 __all__ = ['predict_signs']
 
 # %% ../../nbs/intervals/prediction.ipynb #49d90553
+from numbers import Real
+
 import numpy as np
 
 from ..core.arrays import Floats, Ints
@@ -17,15 +19,15 @@ def predict_signs(
     lower: Floats, upper: Floats, labels: Floats, mix: float = 0.5, percentile: float | None = None
 ) -> Ints:
     """Algorithm 1, with λ = `mix` and ϑ = `percentile`, both in [0, 1]. Labels are kept."""
-    for name, share in [("mix", mix), ("percentile", percentile)]:
-        if share is not None and not 0 <= share <= 1:
-            raise InputError(f"{name} is a fraction from 0 to 1, not {share}")
+    for name, share in [("mix", mix), ("percentile", 0 if percentile is None else percentile)]:
+        if not (isinstance(share, Real) and 0 <= share <= 1):
+            raise InputError(f"{name} is a fraction from 0 to 1, not {share!r}")
     signs, unlabelled = labels.astype(np.int64), labels == 0
     if unlabelled.any():
         scores = (mix * lower + (1 - mix) * upper)[unlabelled]
-        margins = scores - (
-            scores.mean() if percentile is None else np.quantile(scores, percentile)
+        threshold = scores.mean() if percentile is None else np.quantile(scores, percentile)
+        margins = np.where(
+            np.abs(scores - threshold) > ROUND_OFF, scores - threshold, scores + ROUND_OFF
         )
-        margins = np.where(np.abs(margins) > ROUND_OFF, margins, scores + ROUND_OFF)
         signs[unlabelled] = np.where(margins > 0, 1, -1)
     return signs

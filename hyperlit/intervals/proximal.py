@@ -65,11 +65,8 @@ class PinFlows(NamedTuple):
 def no_flows(problem: Problem) -> PinFlows:
     """The pins of `problem`, with nothing flowing."""
     pins = sparse.csc_array(TAIL * problem.tails + HEAD * problem.heads)
-    starts, nodes, sides = (
-        pins.indptr.astype(np.int64),
-        pins.indices.astype(np.int32),
-        pins.data.astype(np.int8),
-    )
+    starts, nodes = pins.indptr.astype(np.int64), pins.indices.astype(np.int32)
+    sides = pins.data.astype(np.int8)
     levels = np.tile([1.0, -1.0, 0.0], (len(problem.weights), 1))
     return PinFlows(starts, nodes, sides, problem.weights.copy(), np.zeros(pins.nnz), levels)
 

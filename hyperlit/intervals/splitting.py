@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Positions
 from ..core.kernels import kernel
-from .blocks import apart, join, numbered
+from .blocks import apart, blocks_of, join
 from .network import Network
 from .routing import FAR, Levels, arcs_of, layer, route, sweep_forest
 
@@ -102,7 +102,7 @@ def split(
         else:
             levels //= FAR
         join(parents, *diodes, _uncut(*diodes, inside, levels))
-    return numbered(parents)
+    return blocks_of(parents)
 
 # %% ../../nbs/intervals/splitting.ipynb #6642f3c6
 def loosen(
@@ -117,4 +117,4 @@ def loosen(
     inside = np.flatnonzero(blocks.take(diodes.lows) == blocks.take(diodes.highs)).astype(np.uint32)
     join(carriers, *diodes, strong)
     join(parents, *diodes, np.concatenate([strong, join(carriers, *diodes, inside)]))
-    return numbered(parents)
+    return blocks_of(parents)

@@ -47,10 +47,8 @@ def _replay(heaps: Heaps, moved: Ints, values: Floats) -> None:
             pin = node_pins[at]
             heap = owners[pin]
             key = values[node] if 2 * heap < len(starts) - 1 else -values[node]
-            base, slot = (
-                np.uint64(2 * starts[heap]),
-                np.uint64(starts[heap + 1] + pin - 2 * starts[heap]),
-            )
+            base = np.uint64(2 * starts[heap])
+            slot = np.uint64(starts[heap + 1] + pin - 2 * starts[heap])
             while keys[base + slot] != key or winners[base + slot] != pin:
                 keys[base + slot], winners[base + slot] = key, pin
                 if slot == one:
