@@ -312,3 +312,12 @@ def test_a_node_without_features_or_a_chain_is_undetermined():
     table = hl.classify(H, {"a": "small", "c": "large"}, features).table
     assert table["status"].tolist()[2:] == ["inferred", "inferred", "undetermined"]
     assert table.loc["described", "predicted"] == "large"
+
+
+def test_that_a_number_is_missing_counts_as_evidence():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(2, size=400)
+    table = pd.DataFrame(rng.normal(size=(400, 5)))
+    table[0] = table[0].mask(truth == 1)
+    result = hl.classify(table, pd.Series(truth[:20]))
+    assert (result.table["predicted"] == truth).mean() > 0.97

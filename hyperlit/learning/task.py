@@ -68,9 +68,10 @@ def table_nodes(encoding: Encoding, incidence: Any, numbers: Floats) -> Nodes:
     binned = encoding.edge_columns.isin(encoding.number_columns)
     columns = np.full(len(binned), -1)
     columns[~binned] = pd.factorize(encoding.edge_columns[~binned])[0]
-    groups = np.append(columns[~binned], columns.max(initial=-1) + 1 + np.arange(numbers.shape[1]))
-    scales = [Scale.of(column) for column in numbers.T]
-    geometry = Geometry(columns, np.ones(len(columns)), scales, groups)
+    gapped = np.flatnonzero(np.isnan(numbers).any(axis=0))
+    numbered = columns.max(initial=-1) + 1 + np.append(np.arange(numbers.shape[1]), gapped)
+    scales, groups = list(map(Scale.of, numbers.T)), np.append(columns[~binned], numbered)
+    geometry = Geometry(columns, np.ones(len(columns)), scales, gapped, groups)
     return Nodes(incidence, incidence, numbers, geometry)
 
 # %% ../../nbs/learning/task.ipynb #1b32e371
@@ -87,7 +88,7 @@ def graph_nodes(H: Hypergraph, features: Any = None) -> Nodes:
         smoothing = Smoothing.of(tails.maximum(heads).tocsc(), weights, numbers)
         return Nodes(tails, heads, numbers, smoothing)
     groups = np.arange(len(weights)) * (len(weights) <= MAX_DENSE)
-    geometry = Geometry(np.zeros(len(weights), int), weights, [], groups)
+    geometry = Geometry(np.zeros(len(weights), int), weights, [], np.zeros(0, int), groups)
     return Nodes(tails, heads, np.empty((len(H.nodes), 0)), geometry)
 
 # %% ../../nbs/learning/task.ipynb #c4416cf9
