@@ -16,7 +16,7 @@ from numpy.testing import assert_allclose
 
 import hyperlit as hl
 from hyperlit.experiments.protocol import FULL
-from hyperlit.experiments.shapes import windows
+from hyperlit.experiments.shapes import directed_band, windows
 from hyperlit.intervals.certificate import Run
 from hyperlit.intervals.exact import exact, exact_intervals
 from hyperlit.intervals.solve import problem_of
@@ -148,11 +148,7 @@ def test_no_bound_on_the_way_exceeds_the_optimum(seeds):
 
 @pytest.mark.parametrize("directed", [False, True])
 def test_a_long_band_is_not_undone_one_link_at_a_time(directed):
-    rng, links = np.random.default_rng(0), [list(range(at, at + 4)) for at in range(7500)]
-    if directed:
-        H = hl.Hypergraph.directed([(link[:2], link[2:]) for link in links], nodes=range(7503))
-    else:
-        H = hl.Hypergraph([link[:3] for link in links], nodes=range(7503))
+    H, rng = directed_band(7500) if directed else windows((7500,), 3), np.random.default_rng(0)
     labels = {int(node): (-1) ** at for at, node in enumerate(rng.choice(7500, 30, replace=False))}
     solution = hl.solve(H, labels, trust=1)
     assert solution.converged and len(solution.history) < 50

@@ -129,7 +129,7 @@ def pool(
         if rounds == 0:
             parents, masses, arcs = apart(len(values)), stiffness + 1e-300, (apart(0),) * 3
             diodes = _with_floating(resistors, diodes, stiffness)
-        if rounds == 4:  # most pools end before the arcs would pay
+        if rounds == 6:  # most pools end before the arcs would pay
             arcs = arcs_of(*diodes, apart(len(diodes.lows)), len(values))
         _merge(parents, *diodes, found[0].take(found[1].argsort()), arcs, values, masses)
         rounds += 1
