@@ -154,6 +154,12 @@ def test_a_long_band_is_not_undone_one_link_at_a_time(directed):
     assert solution.converged and len(solution.history) < 50
 
 
+def test_small_errors_do_not_add_up_along_a_band():
+    H, chosen = windows((50_000,), 3), np.random.default_rng(0).choice(50_000, 10, replace=False)
+    labels = {int(node): 1 if node < 25_000 else -1 for node in chosen}
+    assert_allclose(ends(hl.solve(H, labels)), ends(hl.solve(H, labels, tol=1e-12)), atol=1e-5)
+
+
 def test_a_solve_reports_progress_up_to_the_end():
     shares = []
     exact(problem_of(*grid(40)), Run(progress=shares.append))

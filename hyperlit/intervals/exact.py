@@ -67,17 +67,14 @@ def voltages(network: Network, run: Run) -> Floats:
         if run.exhausted or iteration > improved + PATIENCE:
             break
         round_off = 1e-14 * np.abs(through).sum()
-        done = left <= round_off + run.tol * lightest and run.gap <= run.tol
+        done = left <= round_off + run.tol * min(lightest, 10 * heat) and run.gap <= run.tol
         if not done and pace.creeps(left, merged):
-            blocks, firsts = loosen(network, blocks, flow, through, np.abs(surplus[2:]).max() / 100)
+            weak = np.abs(surplus[2:]).max() / 1000
+            blocks, firsts = loosen(network, blocks, flow, through, weak)
         if not done or left > round_off + 1e-12 * lightest:
-            small, accuracy = (
-                shrink(resistors, diodes, blocks),
-                min(max(0.03 * left / heat, 1e-6), 0.1),
-            )
-            values, fine, merged = newton_step(
-                *small, values.take(firsts), fine.take(firsts), accuracy
-            )
+            small = *shrink(resistors, diodes, blocks), values.take(firsts), fine.take(firsts)
+            accuracy = min(max(0.03 * left / heat, 1e-6), 0.1)
+            values, fine, merged = newton_step(*small, accuracy)
             values, fine = values.take(blocks), fine.take(blocks)
         if done:
             return values
