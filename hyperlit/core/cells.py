@@ -101,12 +101,22 @@ def as_arrow(column: "pd.Series[Any]") -> pa.Array:
     return lists if pc.max(pc.list_value_length(lists)).as_py() != 1 else pc.list_element(lists, 0)
 
 # %% ../../nbs/core/cells.ipynb #99787ede
+_ISO_DATE = r"^([12]\d{3}-[01]\d-[0-3]\d([T ]\d\d:[\d:.+Z-]+)?)?$"
+
+
+def _is_dates(cells: pa.Array) -> bool:
+    if cells.type not in (pa.string(), pa.large_string()):
+        return bool(pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type))
+    matches = (pc.match_substring_regex(part, _ISO_DATE) for part in (cells[:100], cells))
+    return not any(found.false_count for found in matches) and pc.max(cells).as_py() != ""
+
+
 def kind_of(cells: pa.Array) -> Kind:
     """How a column is read when no option names it."""
     of = cells.type
     if cells.null_count == len(cells):
         return "empty"
-    if pa.types.is_timestamp(of) or pa.types.is_date(of):
+    if _is_dates(cells):
         return "date"
     if (pa.types.is_primitive(of) and of != pa.bool_()) or pa.types.is_decimal(of):
         return "number"

@@ -17,7 +17,7 @@ from .arrays import Floats, Incidence, as_incidence, incidence_of, read_only
 from .cells import TableOptions
 from .display import SHOWN, first_few, preview
 from .errors import InputError, require_type
-from .labels import Names, as_names, locate, node_vector, require_unique
+from .labels import Names, as_names, is_blank, locate, node_vector, require_unique
 from .tables import encode_table
 
 # %% ../../nbs/core/hypergraph.ipynb #d1d508fc
@@ -43,7 +43,9 @@ def _in_order(group: Any) -> list[Any]:
 # %% ../../nbs/core/hypergraph.ipynb #224dc614
 def _named(edges: Any) -> tuple[Names, list[Any]]:
     """The names and contents of `edges`: a mapping's keys, or else positions."""
-    if isinstance(edges, pd.DataFrame) or hasattr(edges, "tocsc"):
+    is_array = isinstance(edges, np.ndarray) and edges.ndim == 2 and edges.size > 2
+    is_incidence = is_array and edges.dtype.kind in "biuf" and np.isin(edges, (0, 1)).all()
+    if is_incidence or isinstance(edges, pd.DataFrame) or hasattr(edges, "tocsc"):
         raise InputError(
             "for a table or a matrix, use from_table, from_memberships or from_incidence"
         )
@@ -167,10 +169,14 @@ class Hypergraph:
         """From a table with a row per membership. A half-blank row only declares a name."""
         require_type(table, pd.DataFrame, "a pandas DataFrame")
         require_unique(table.columns, "column")
-        node_at, edge_at = locate(table.columns, [node, edge], "column")
+        pair = (table.iloc[:, at] for at in locate(table.columns, [node, edge], "column"))
         try:
-            rows, nodes = pd.factorize(table.iloc[:, node_at])
-            columns, edges = pd.factorize(table.iloc[:, edge_at])
+            (rows, nodes), (columns, edges) = (
+                pd.factorize(names.mask(names.isin(list(filter(is_blank, names.unique())))))
+                if names.dtype.kind == "O"
+                else pd.factorize(names)
+                for names in pair
+            )
         except TypeError as error:
             raise InputError(f"a cell holds one name ({error}); explode any lists") from error
         both = (rows >= 0) & (columns >= 0)
