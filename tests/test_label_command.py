@@ -105,6 +105,30 @@ def test_earlier_answers_do_not_sway_the_decimal_mark(label):
     assert label("out.csv --target class").equals(label("export.csv --target class"))
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".parquet"])
+@pytest.mark.parametrize("options", ["", "--chunk-rows 7"])
+def test_a_doubtful_decimal_mark_is_not_settled_by_writing_the_file(label, capsys, suffix, options):
+    stock = ["1.234" if kept else "950" for kept in TRUTH == "keep"]
+    TABLE[["class"]].assign(stock=stock).to_csv("export.csv", sep=";", index=False)
+    label(f"export.csv --target class --decimal , {options} -o out{suffix}")
+    assert main(["label", f"out{suffix}", "--target", "class"]) == 1
+    assert "--decimal" in capsys.readouterr().err
+    label(f"out{suffix} --target class --decimal , -o again.parquet")
+    assert pd.read_parquet("again.parquet")["stock"].tolist() == stock
+    assert "corrections count only in the column class" in label.summary
+
+
+def test_merged_cells_and_durations_of_a_workbook_come_back(label):
+    waits = pd.to_timedelta(range(60), unit="h")
+    hl.write_table(TABLE.assign(wait=waits), "waits.xlsx")
+    label("waits.xlsx --target class -o out.xlsx")
+    assert pd.read_excel("out.xlsx", engine="openpyxl")["wait"].tolist() == waits.tolist()
+    grouped = TABLE.sort_values("region").set_index(["region", "code"])
+    grouped.to_excel("merged.xlsx", startrow=2, startcol=1, merge_cells=True)
+    out = label("merged.xlsx --target class")
+    assert out["region"].tolist() == sorted(TABLE["region"])
+
+
 def test_a_table_without_a_header(label):
     TABLE.to_csv("bare.csv", index=False, header=False)
     assert label("bare.csv --target 5")["5_predicted"].tolist() == TRUTH.tolist()

@@ -34,8 +34,8 @@ def literal(name: object, most: int = 44) -> str:
 # %% ../../nbs/app/canvas.ipynb #9e1c1b61
 def name_rows(ax: Axes, names: Iterable[object]) -> None:
     """Put `names` at 0, 1, ... on the vertical axis, from the top down."""
-    texts = [literal(name) for name in names]
-    ax.set_yticks(range(len(texts)), texts)
+    texts = [literal(name, 56) for name in names]
+    ax.set_yticks(range(len(texts)), texts, fontsize="small")
     ax.set_ylim(max(len(texts), 1) - 0.4, -0.6)
 
 

@@ -55,7 +55,8 @@ def _draw_edges(ax: Axes, H: Hypergraph, nodes: Floats, edges: Floats) -> None:
     for node, edge in np.argwhere(tails | heads):
         arrow = "<|" * int(tails[node, edge]) + "-" + "|>" * int(heads[node, edge])
         style = {"arrowstyle": arrow if H.is_directed else "-", "shrinkA": 4, "shrinkB": 11}
-        ax.annotate("", nodes[node], edges[edge], arrowprops=style | {"color": GREY}, zorder=1)
+        layer = 4 if H.is_directed and heads[node, edge] else 1  # no name may hide an arrowhead
+        ax.annotate("", nodes[node], edges[edge], arrowprops=style | {"color": GREY}, zorder=layer)
     ax.scatter(edges[:, 0], edges[:, 1], 30, GREY, marker="s")
     for point, name in zip(edges, H.edges, strict=True):
         if isinstance(name, str):

@@ -105,7 +105,8 @@ def _label_at_once(
     for row in args.explain:
         if not (row.isdecimal() and 1 <= int(row) <= table.rows):
             raise InputError(f"--explain takes a row's number, from 1 to {table.rows}, not {row!r}")
-    cells, stale = pa.concat_tables(table.chunks()), earlier_answers(table, target)
+    cells = pa.concat_tables(table.chunks()).cast(table.first.schema)
+    stale = earlier_answers(table, target)
     values = table.values(cells).set_axis(pd.RangeIndex(1, table.rows + 1))
     result = classify(values, target, method=args.method, seed=args.seed, **options)
     answers, explained = _answers(result, args), list(map(int, args.explain))
@@ -119,7 +120,9 @@ def _label_at_once(
 def label_table(args: Namespace, write: Write, report: Report) -> list[str]:
     """Label a table file, and return the lines of the summary."""
     table, target, options = _open(args)
-    with within_margins(table, earlier_answers(table, target), write) as write:
+    if stale := earlier_answers(table, target):
+        say(f"Replacing earlier answers; corrections count only in the column {target}")
+    with within_margins(table, stale, write) as write:
         if not is_streamed(table, args):
             return _label_at_once(table, target, options, args, write, report)
         lines = label_in_chunks(table, target, TableOptions(**options), args, write)
@@ -183,7 +186,8 @@ def run(args: Namespace) -> None:
         raise InputError(
             f"writing over {args.output} would lose what else it holds; choose another name"
         )
-    with _reporter(args) as report, table_writer(args.output) as write:
+    separator = ";" if args.decimal == "," else ","  # commas would speak for a decimal point
+    with _reporter(args) as report, table_writer(args.output, separator) as write:
         lines = (label_table if args.labels is None else label_hypergraph)(args, write, report)
     for line in lines:
         say(line)

@@ -7,6 +7,7 @@ __all__ = ['UNTYPED', 'is_text', 'as_text', 'holds', 'clean', 'as_categories']
 
 # %% ../../nbs/io/columns.ipynb #2155b4af
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -25,9 +26,10 @@ def is_text(kind: pa.DataType) -> bool:
 
 def as_text(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Any column as one array of strings."""
-    try:
+    text = None
+    with suppress(pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records, raw bytes
         text = cells.cast(pa.string())
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records, raw bytes
+    if text is None or pa.types.is_duration(cells.type):  # Arrow leaves out a duration's unit
         text = pa.array([c if c is None else str(c) for c in cells.to_pylist()], pa.string())
     if pa.types.is_temporal(cells.type):
         text = pc.replace_substring_regex(text, r"\.0+\b", "")

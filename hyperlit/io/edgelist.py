@@ -29,9 +29,19 @@ def _split(lines: pa.Array) -> pa.Array:
     return pc.utf8_split_whitespace(lines) if mark == " " else pc.split_pattern(lines, mark)
 
 # %% ../../nbs/io/edgelist.ipynb #26d11444
+_DECORATED = r"^[\[({].*[])}],?$|\{.*\}$|^[^.]+[\s,;]\d*\.\d+([eE][-+]?\d+)?$"
+
+
 def _parse(text: str) -> Hypergraph:
     lines = lines_of(text)
     lines = lines.filter(pc.invert(pc.match_substring_regex(lines, r"^(#(\s|$)|[,;\t ]*$)")))
+    if all(
+        pc.all(pc.match_substring_regex(part, _DECORATED)).as_py() for part in (lines[:9], lines)
+    ):
+        raise InputError(
+            f"lines such as {lines[0].as_py()[:60]!r} hold brackets or weights, but a list of "
+            "edges has only names; for weights, use a membership table, hMETIS or HIF"
+        )
     words = _split(lines)
     rows, nodes = names_in(words.flatten())
     columns = pc.list_parent_indices(words).to_numpy()
@@ -47,7 +57,7 @@ def read_edge_list(path: PathLike, encoding: str | None = None) -> Hypergraph:
         raise InputError(f"{path}, line {line}: a zero byte, so this is not a list of edges")
     try:
         return _parse(text)
-    except csv.Error as error:
+    except (csv.Error, InputError) as error:
         raise InputError(f"{path}: {error}") from None
 
 # %% ../../nbs/io/edgelist.ipynb #b0d606ea

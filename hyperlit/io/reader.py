@@ -21,7 +21,7 @@ import pyarrow.compute as pc
 from ..core.errors import InputError, require_type
 from ..core.labels import MAX_CLASSES
 from .classes import classes_of, is_continuous
-from .columns import as_categories, as_text, is_text
+from .columns import as_categories, as_text, holds, is_text
 from .delimited import Delimited
 from .files import FileSource, PathLike, source_of
 from .formulas import unguard
@@ -236,6 +236,10 @@ def interpret(
     }
     readings = choose_readings(undecided, table.form, set(map(table.column, numeric)))
     for name, reading in readings.items():
+        if isinstance(reading, Numbers) and reading.decimal == "," and holds(undecided[name], b"."):
+            at = table.columns.index(name)  # no longer untyped, or a workbook would get 1.234
+            typed = table.first.field(at).remove_metadata()
+            table.first = table.first.set_column(at, typed, table.first[at])
         unread = np.isnan(reading(undecided[name]))
         if unread.any() and len(stray := meaningful(undecided[name].filter(unread), table.form)):
             kind = "number" if isinstance(reading, Numbers) else "date"

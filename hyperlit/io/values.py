@@ -126,7 +126,7 @@ def choose_readings(
     fits = {name: best_readings(cells, form, name in numeric) for name, cells in columns.items()}
     settled = {reading for fit in fits.values() if len(fit) == 1 for reading in fit}
     marks = {reading.decimal for reading in settled if isinstance(reading, Numbers)}
-    marks = marks or set("." if form.separator != ";" else "")
+    marks = marks or set("." if form.separator == "," else "")
     chosen = {}
     for name, fit in fits.items():
         usual = [r for r in fit if (r.decimal in marks if isinstance(r, Numbers) else r in settled)]

@@ -11,10 +11,12 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, MergedCellsNotSupported
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from ..core.errors import InputError, unknown
@@ -59,7 +61,7 @@ def _check_size(source: FileSource) -> None:
         )
 
 # %% ../../nbs/io/workbooks.ipynb #ad09c575
-def _sheet(source: FileSource, form: Form, expect: Sequence[str]) -> list[list[Any]]:
+def _sheet(source: FileSource, form: Form, expect: Sequence[str]) -> CalamineSheet:
     if source.head(2) == b"PK":
         _check_size(source)
     with source.path.open("rb") as stream:
@@ -68,7 +70,10 @@ def _sheet(source: FileSource, form: Form, expect: Sequence[str]) -> list[list[A
     names = [n for n in book.sheet_names if form.sheet is None or fold(n) == fold(wanted)]
     if not names:
         raise unknown("sheet", form.sheet, book.sheet_names)
-    sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
+    try:
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in names}
+    except MergedCellsNotSupported:
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
     heads = {name: sheet.to_python(nrows=30) for name, sheet in sheets.items()}
     cells = {name: {fold(str(c)) for row in head for c in row} for name, head in heads.items()}
     names = (
@@ -78,7 +83,7 @@ def _sheet(source: FileSource, form: Form, expect: Sequence[str]) -> list[list[A
     )
     if len(names) > 1:
         raise InputError(f"{source.name} has tables on the sheets {names}; choose with --sheet")
-    return sheets[names[0]].to_python(skip_empty_area=form.skip is None)
+    return sheets[names[0]]
 
 # %% ../../nbs/io/workbooks.ipynb #a68f6a80
 def open_workbook(
@@ -86,12 +91,19 @@ def open_workbook(
 ) -> tuple[list[pa.RecordBatch], Form]:
     """The cells of a workbook's sheet, and the form that it turned out to have."""
     try:
-        rows = _sheet(source, form, expect)
+        sheet = _sheet(source, form, expect)
+        rows = sheet.to_python(skip_empty_area=form.skip is None)
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, RuntimeError) as error:
         cause = f"is not a readable workbook ({error}); if it is an archive, unpack it"
         raise InputError(f"{source.name} {cause}") from error
     head = [[_text(cell) for cell in row] for row in rows[:HEAD_ROWS]]
+    above, beside = (form.skip is None and sheet.start) or (0, 0)
     names, start, form = find_table(head, form, expect, source.name)
+    with suppress(MergedCellsNotSupported):  # a merged cell speaks for each of its rows
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            if top - above >= start and 0 <= left - beside < len(rows[0]):
+                for upper, lower in pairwise(rows[top - above : bottom - above + 1]):
+                    lower[left - beside] = upper[left - beside]
     columns = [_column(name, [row[i] for row in rows[start:]]) for i, name in enumerate(names)]
     fields, arrays = zip(*columns, strict=True)
     return [pa.record_batch(list(arrays), schema=pa.schema(fields))], form

@@ -68,6 +68,8 @@ _PLAIN_NUMBER = re.compile(r"0|-?(?=[\d.]{1,15}$)([1-9]\d*|(0|[1-9]\d*)\.\d*[1-9
 _DATE_STYLES = {
     datetime.date: "yyyy-mm-dd",
     datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+    pd.Timedelta: "[h]:mm:ss",
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     pd.Timestamp: "yyyy-mm-dd hh:mm:ss",
 }
@@ -140,7 +142,9 @@ def _parquet(stream: IO[bytes]) -> Iterator[Write]:
 
 
 @contextmanager
-def table_writer(path: PathLike | None) -> Iterator[Callable[[pa.Table | pd.DataFrame], None]]:
+def table_writer(
+    path: PathLike | None, separator: str = ","
+) -> Iterator[Callable[[pa.Table | pd.DataFrame], None]]:
     """A function that appends a chunk to the table at `path`; None is CSV on standard output."""
     suffix = suffix_of(path)
     if re.fullmatch(r"\.(xls[mb]?|ods|jsonl?|html?|feather|zip|bz2|xz|zst)", suffix):
@@ -151,7 +155,7 @@ def table_writer(path: PathLike | None) -> Iterator[Callable[[pa.Table | pd.Data
         elif suffix in (".parquet", ".pq"):
             sink = _parquet(stream)
         else:
-            sink = _delimited(stream, "\t" if suffix in (".tsv", ".tab") else ",")
+            sink = _delimited(stream, "\t" if suffix in (".tsv", ".tab") else separator)
         with sink as write:
             yield lambda chunk: write(arrow_table(chunk))
 
