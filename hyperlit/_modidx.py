@@ -255,6 +255,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'hyperlit.core.tables._bins': ('core/tables.html#_bins', 'hyperlit/core/tables.py'),
                                       'hyperlit.core.tables._codes': ('core/tables.html#_codes', 'hyperlit/core/tables.py'),
                                       'hyperlit.core.tables._from_distinct': ('core/tables.html#_from_distinct', 'hyperlit/core/tables.py'),
+                                      'hyperlit.core.tables._hint': ('core/tables.html#_hint', 'hyperlit/core/tables.py'),
                                       'hyperlit.core.tables._read': ('core/tables.html#_read', 'hyperlit/core/tables.py'),
                                       'hyperlit.core.tables._read_table': ('core/tables.html#_read_table', 'hyperlit/core/tables.py'),
                                       'hyperlit.core.tables._summarise': ('core/tables.html#_summarise', 'hyperlit/core/tables.py'),

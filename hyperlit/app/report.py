@@ -92,7 +92,8 @@ h1, li { overflow-wrap: anywhere }
 h2 { margin: 2rem 0 0 }
 img { max-width: 100% }
 div, pre { overflow-x: auto; font-size: 14px }
-table { border-collapse: collapse; white-space: nowrap }
+table { border-collapse: collapse; width: max-content }
+td, th { max-width: 16rem; overflow-wrap: anywhere }
 td, th { padding: 0.2rem 0.7rem; border-bottom: 1px solid #ddd; text-align: right }
 footer { margin-top: 2rem; color: #666 }
 </style>"""

@@ -133,7 +133,18 @@ class Vocabulary:
         return words.rows[positions >= 0], positions[positions >= 0]
 
 # %% ../../nbs/core/tables.ipynb #d1446205
-_PROSE = "sentences: name it in the option `text` to use its words"
+_HINTS = {
+    r"( .*){3}": "sentences: name it in the option `text` to use its words",
+    r"^-?\d+\.\d+$": "numbers as text: name it in the option `numeric` to use their order",
+}
+
+
+def _hint(values: pa.Array) -> str:
+    """The option that would make use of `values`, if most of them suggest one."""
+    for sign, hint in _HINTS.items():
+        if pc.match_substring_regex(values, sign).true_count > len(values) / 2:
+            return hint
+    return ""
 
 
 def _vocabulary(
@@ -150,11 +161,11 @@ def _vocabulary(
     values, remark, once = tally.values, "", tally.counts == 1
     is_id = kind == "category" and not declared and once.sum() > max(0.9 * tally.counts.sum(), 4)
     if (is_id or kind == "text") and once.any():
-        prose = pc.mean(pc.count_substring(values, " ")).as_py() >= 3
-        values, remark = values.filter(~once), _PROSE if prose else "only values that repeat"
+        hint = _hint(values) if is_id else ""
+        values, remark = values.filter(~once), hint or "only values that repeat"
         if not len(values):
             why = "an identifier: no value repeats" if is_id else "no word repeats"
-            return None, _PROSE if prose else why
+            return None, hint or why
     return (Vocabulary(values.sort()), remark) if len(values) else (None, "empty")
 
 

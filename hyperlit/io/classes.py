@@ -32,7 +32,7 @@ def unlabelled_marks(counts: Mapping[str, int], blanks: int) -> list[str]:
         return exported
     others = sum(count for cell, count in counts.items() if cell not in exported)
     for cell in exported if blanks else doubtful:
-        if not blanks or counts[cell] > max(blanks, 2 * others):
+        if counts[cell] > min(10 * blanks, max(blanks, 2 * others)):
             raise mark_or_class(cell)
     return []
 
