@@ -190,7 +190,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'hyperlit.core.labels.by_node': ('core/labels.html#by_node', 'hyperlit/core/labels.py'),
                                       'hyperlit.core.labels.encode_labels': ('core/labels.html#encode_labels', 'hyperlit/core/labels.py'),
                                       'hyperlit.core.labels.encode_signs': ('core/labels.html#encode_signs', 'hyperlit/core/labels.py'),
-                                      'hyperlit.core.labels.is_blank': ('core/labels.html#is_blank', 'hyperlit/core/labels.py'),
                                       'hyperlit.core.labels.locate': ('core/labels.html#locate', 'hyperlit/core/labels.py'),
                                       'hyperlit.core.labels.node_vector': ('core/labels.html#node_vector', 'hyperlit/core/labels.py'),
                                       'hyperlit.core.labels.require_unique': ('core/labels.html#require_unique', 'hyperlit/core/labels.py'),

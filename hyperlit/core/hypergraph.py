@@ -17,7 +17,7 @@ from .arrays import Floats, Incidence, as_incidence, incidence_of, read_only
 from .cells import TableOptions
 from .display import SHOWN, first_few, preview
 from .errors import InputError, require_type
-from .labels import Names, as_names, is_blank, locate, node_vector, require_unique
+from .labels import Names, as_names, locate, node_vector, require_unique
 from .tables import encode_table
 
 # %% ../../nbs/core/hypergraph.ipynb #d1d508fc
@@ -169,14 +169,10 @@ class Hypergraph:
         """From a table with a row per membership. A half-blank row only declares a name."""
         require_type(table, pd.DataFrame, "a pandas DataFrame")
         require_unique(table.columns, "column")
-        pair = (table.iloc[:, at] for at in locate(table.columns, [node, edge], "column"))
+        node_at, edge_at = locate(table.columns, [node, edge], "column")
         try:
-            (rows, nodes), (columns, edges) = (
-                pd.factorize(names.mask(names.isin(list(filter(is_blank, names.unique())))))
-                if names.dtype.kind == "O"
-                else pd.factorize(names)
-                for names in pair
-            )
+            rows, nodes = pd.factorize(table.iloc[:, node_at])
+            columns, edges = pd.factorize(table.iloc[:, edge_at])
         except TypeError as error:
             raise InputError(f"a cell holds one name ({error}); explode any lists") from error
         both = (rows >= 0) & (columns >= 0)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Names', 'MAX_CLASSES', 'STATUSES', 'as_names', 'require_unique', 'told_apart', 'locate', 'by_node', 'node_vector',
-           'is_blank', 'encode_labels', 'encode_signs']
+           'encode_labels', 'encode_signs']
 
 # %% ../../nbs/core/labels.ipynb #63b3464a
 from collections.abc import Hashable, Iterable, Mapping, Set
@@ -102,11 +102,6 @@ def node_vector(
     return vector
 
 # %% ../../nbs/core/labels.ipynb #002e48e6
-def is_blank(name: object) -> bool:
-    """Whether `name` is text with nothing in it but spaces."""
-    return isinstance(name, str) and not name.strip()
-
-
 def encode_labels(nodes: Names, labels: Any) -> tuple[Ints, Names]:
     """Each node's class as a code from 0, or -1 without a label, and the classes of those codes."""
     positions, values = by_node(nodes, labels)
@@ -116,8 +111,6 @@ def encode_labels(nodes: Names, labels: Any) -> tuple[Ints, Names]:
         codes[positions[order]], classes = pd.factorize(values[order])
     except TypeError as error:
         raise InputError(f"a node has one class, which must be hashable: {error}") from error
-    if len(values) == len(nodes) and any(map(is_blank, classes)):
-        return encode_labels(nodes, [None if is_blank(c) else c for c in classes[codes]])
     return codes, as_names(classes.tolist())
 
 # %% ../../nbs/core/labels.ipynb #5755f6a4
