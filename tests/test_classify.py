@@ -293,17 +293,35 @@ def test_a_broad_column_does_not_drown_a_column_of_links():
     assert accuracy(hl.classify(table, truth[:60]), truth) > 0.95
 
 
-@pytest.mark.parametrize("strays", [0, 3])
-def test_a_column_filled_in_with_the_labels_is_not_learned_from(strays):
+def clusters():
     rng = np.random.default_rng(0)
     truth = rng.integers(3, size=300)
     table = pd.DataFrame(rng.normal(size=(300, 4)) + truth[:, None]).add_prefix("x")
-    table["kind"] = pd.Series(truth)[:40]
-    scored = table.assign(score=pd.Series(truth + rng.random(300) / 2)[: 40 + strays])
+    return table.assign(kind=pd.Series(truth)[:40]), pd.Series(truth + rng.random(300) / 2)
+
+
+@pytest.mark.parametrize("strays", [0, 3])
+@pytest.mark.parametrize("filler", [np.nan, -1, "todo"])
+def test_a_column_filled_in_with_the_labels_is_not_learned_from(strays, filler):
+    table, score = clusters()
+    score = score.round().astype(str) if filler == "todo" else score
+    scored = table.assign(score=score.where(score.index < 40 + strays, filler))
     result = hl.classify(scored, "kind")
     pd.testing.assert_frame_equal(result.table, hl.classify(table, "kind").table)
-    assert result.columns.loc["score", "remark"] == "mostly filled in labelled rows"
+    assert result.columns.loc["score", "remark"] == "filled in with the labels"
+    assert not result.explain(50).edges.index.str.contains("score").any()
     assert hl.classify(dd.from_pandas(scored, 3), "kind").columns.equals(result.columns)
+
+
+@pytest.mark.parametrize("prefix", ["", "kind_"])
+def test_earlier_answers_are_not_learned_from(prefix):
+    table, _ = clusters()
+    first = hl.classify(table, "kind").table
+    again = table.join(first.add_prefix(prefix))
+    pd.testing.assert_frame_equal(hl.classify(again, "kind").table, first)
+    pd.testing.assert_frame_equal(
+        hl.classify(dd.from_pandas(again, 3), "kind").table.compute(), first
+    )
 
 
 def test_a_node_without_features_or_a_chain_is_undetermined():

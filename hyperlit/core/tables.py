@@ -236,15 +236,25 @@ class Encoding:
     columns : DataFrame that says how each column is treated
     """
 
-    def __init__(self, summary: TableSummary, barred: Mapping[Hashable, str] | None = None):
-        """Choose the edges. The `barred` columns get none, each with its reason as the remark."""
-        self.options, barred = summary.options, barred or {}
-        self._all = [
-            Column(name, "empty", None, barred[name])
-            if name in barred
-            else Column.of(name, summary)
-            for name in summary.names
+    def __init__(self, summary: TableSummary):
+        self.options = summary.options
+        self._all = [Column.of(name, summary) for name in summary.names]
+        self._choose()
+
+    def without(self, remarks: Mapping[Hashable, str]) -> Self:
+        """A copy in which some columns have no edges, each with a remark that says why."""
+        other = object.__new__(type(self))
+        other.options = self.options
+        other._all = [
+            replace(column, edges=None, remark=remarks[column.name])
+            if column.name in remarks
+            else column
+            for column in self._all
         ]
+        other._choose()
+        return other
+
+    def _choose(self) -> None:
         self._used = [column for column in self._all if column.edges is not None]
         self._sizes = [len(column.edges) for column in self._used]
         self._binned = [column for column in self._used if isinstance(column.edges, Bins)]
@@ -304,12 +314,10 @@ class Encoding:
         return f"<Encoding: {sum(self._sizes):,} edges from {len(self._used)} columns>"
 
 # %% ../../nbs/core/tables.ipynb #9889f468
-def encode_table(
-    table: pd.DataFrame, options: TableOptions, barred: Mapping[Hashable, str] | None = None
-) -> tuple[Encoding, Incidence]:
+def encode_table(table: pd.DataFrame, options: TableOptions) -> tuple[Encoding, Incidence]:
     """The edges of `table`, and its rows × edges incidence matrix."""
     read = _read_table(table, options)
-    encoding = Encoding(_summarise(table, read, options), barred)
+    encoding = Encoding(_summarise(table, read, options))
     known = {(name, kind): cells for name, (kind, cells) in read.items()}
     cells = (
         known[c.name, c.kind] if (c.name, c.kind) in known else encoding._cells(table, c)

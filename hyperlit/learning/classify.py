@@ -27,7 +27,7 @@ from .advice import doubtful, most_useful
 from .digest import fit_in_memory
 from .explain import Explanation, explain
 from .features import read_features
-from .leaks import Fills, by_products, split_labels
+from .leaks import answer_columns, split_labels
 from .model import Model, check_request, fit_model
 from .rows import TableModel
 from .streaming import classify_dask, is_dask
@@ -168,16 +168,18 @@ def classify_table(
     progress: Progress,
 ) -> Classification:
     """`classify` for a table whose labels are already encoded."""
-    barred = by_products(Fills.of(table, codes >= 0), options, method)
-    encoding, pins = encode_table(table, options, barred)
-    H = Hypergraph.from_incidence(pins, nodes=table.index, edges=encoding.edges)
-    table, numbers = encoding.used(table), encoding.numbers(table)
+    encoding, pins = encode_table(table, options)
     if features is not None:
-        features = read_features(H.nodes, features)
+        features = read_features(table.index, features)
+    table, labels = encoding.used(table), np.fromiter([*classes, None], object)[codes]
+    arguments = encoding, table, pins, labels, method, seed, features
+    fitted = fit_in_memory(*arguments, stage(progress, 0, 0.5))
+    if fitted.encoding is not encoding:
+        encoding, pins = fitted.encoding, fitted.encoding.incidence(table)
+    H = Hypergraph.from_incidence(pins, nodes=table.index, edges=encoding.edges)
+    model, fit, numbers = fitted.model, partial(_fit_rows, *arguments), encoding.numbers(table)
+    if features is not None:
         numbers = np.hstack([numbers, features])
-    labels = np.fromiter([*classes, None], object)[codes]
-    fit = partial(_fit_rows, encoding, table, pins, labels, method, seed, features)
-    model = fit(progress=stage(progress, 0, 0.5))
     nodes = Nodes(pins, pins, numbers, model.geometry)
     keys = partial(_row_keys, encoding, table, pins, seed)
     return _finish(H, encoding, nodes, keys, codes, classes, model, fit, progress)
@@ -222,6 +224,7 @@ def classify(
             codes, classes, sources = split_labels(data, labels)
             check_request(classes, method, seed)
             chosen = TableOptions(**options)
+            sources += answer_columns(data.columns, sources)
             chosen = replace(chosen, ignore=[*chosen.ignore, *sources])
             return classify_table(data, codes, classes, chosen, features, method, seed, progress)
         if is_dask(data):
@@ -231,7 +234,8 @@ def classify(
             return cast(Classification, lazy)
         if not isinstance(data, Hypergraph):
             raise InputError(
-                f"data is a pandas DataFrame or a Hypergraph, not {type(data).__name__}"
+                f"data is a pandas DataFrame or a Hypergraph, not {type(data).__name__}; "
+                "as_hypergraph converts the graphs of other libraries"
             )
         if options:
             raise InputError(

@@ -132,6 +132,11 @@ def check_request(classes: Names, method: str, seed: int) -> None:
     if len(classes) == 1:
         only = classes.tolist()[0]
         raise InputError(f"every label is {only!r}, which is only one class; label at least two")
+    if len(classes) > 20 and classes.dtype.kind == "f" and (classes.to_numpy() % 1).any():
+        raise InputError(
+            f"the labels look continuous ({classes[0]:g}, {classes[1]:g}, ...), and hyperlit "
+            "predicts classes; bin them first, or make them text if they are classes"
+        )
     if len(classes) > MAX_CLASSES:
         raise InputError(
             f"the labels hold {len(classes):,} classes, and the limit is {MAX_CLASSES:,}; "

@@ -18,6 +18,7 @@ from ..core.labels import encode_labels, locate
 from ..core.progress import Progress, silent
 from ..core.sampling import row_keys
 from ..core.tables import Encoding
+from .leaks import by_products
 from .model import Model, fit_model
 from .panel import is_linked
 from .task import MAX_CHECKED, Nodes, table_nodes
@@ -74,14 +75,18 @@ def fit_table(
     features: Floats | None = None,  # more numbers for each of `rows`
     checked: int = MAX_CHECKED,
 ) -> TableModel:
-    """Fit `method` to the labelled `rows`."""
-    numbers = encoding.numbers(rows)
+    """Fit `method` to the labelled `rows`. The result's encoding may use fewer columns."""
     if features is None:
         _require_edges(encoding)
-    else:
-        numbers = np.hstack([numbers, features])
     codes, classes = encode_labels(pd.RangeIndex(len(rows)), getattr(labels, "array", labels))
     pins = encoding.incidence(rows) if pins is None else pins
+    if method == "auto" and (leaks := by_products(encoding, pins, codes)):
+        kept = ~encoding.edge_columns.isin(leaks)
+        encoding, pins = encoding.without(leaks), pins[:, kept]
+        pairs = None if pairs is None else pairs[:, kept]
+    numbers = encoding.numbers(rows)
+    if features is not None:
+        numbers = np.hstack([numbers, features])
     nodes = table_nodes(encoding, pins, numbers)
     keys = row_keys(encoding, rows, pins, 0).view(np.int64)
     weights, linked = np.ones(pins.shape[1]), is_linked(pins)

@@ -21,7 +21,7 @@ from ..core.sampling import stacked
 from ..core.tables import Encoding, TableSummary, summarise
 from . import digest
 from .digest import Digest
-from .leaks import Fills, by_products
+from .leaks import answer_columns
 from .meetings import Meetings
 from .model import check_request
 from .passes import Partitions, Source
@@ -31,19 +31,18 @@ from .rows import TableModel, fit_table
 @dataclass(frozen=True)
 class _Survey:
     summary: TableSummary
-    fills: Fills
+    labels: int
     classes: frozenset[Hashable]
 
     @classmethod
     def of(cls, target: Hashable, options: TableOptions, chunk: pd.DataFrame) -> Self:
-        summary, labelled = summarise(chunk, options), chunk[target].notna().to_numpy()
-        classes = frozenset(chunk[target][labelled].unique().tolist())
-        return cls(summary, Fills.of(chunk, labelled), classes)
+        summary, given = summarise(chunk, options), chunk[target].dropna()
+        return cls(summary, len(given), frozenset(given.unique().tolist()))
 
     def __add__(self, other: Self) -> Self:
         if len(classes := self.classes | other.classes) > MAX_CLASSES:
             raise InputError(f"the labels hold more classes than the limit of {MAX_CLASSES:,}")
-        return type(self)(self.summary + other.summary, self.fills + other.fills, classes)
+        return type(self)(self.summary + other.summary, self.labels + other.labels, classes)
 
 # %% ../../nbs/learning/streaming.ipynb #73eda69e
 @dataclass(frozen=True)
@@ -90,14 +89,14 @@ def fit_chunks(
     options = replace(options, ignore=[*options.ignore, target])
     survey = source.total(partial(_Survey.of, target, options), stage(progress, 0, 0.4))
     check_request(as_names(survey.classes), method, seed)
-    encoding = Encoding(survey.summary, by_products(survey.fills, options, method))
+    encoding = Encoding(survey.summary)
 
     if _is_held(survey.summary, encoding, method):
         table = stacked(source.total(partial(_kept, target, encoding), stage(progress, 0.4, 0.5)))
         labels = table.pop(digest.LABEL).astype(object).to_numpy()
         pins, rest = encoding.incidence(table), stage(progress, 0.5, 1)
         return digest.fit_in_memory(encoding, table, pins, labels, method, seed, progress=rest)
-    gather = partial(_Gathered.of, target, encoding, seed, digest.is_thinned(survey.fills.rows[0]))
+    gather = partial(_Gathered.of, target, encoding, seed, digest.is_thinned(survey.labels))
     gathered = source.total(gather, stage(progress, 0.4, 0.9))
     (rows, labels), pairs = gathered.digest.rows(), gathered.meetings.pins
     return fit_table(encoding, rows, labels, method, seed, pairs, stage(progress, 0.9, 1))
@@ -155,15 +154,16 @@ def classify_dask(
     frame: Any, labels: Any, options: TableOptions, method: str, seed: int, progress: Progress
 ) -> DaskClassification:
     """`classify` for a Dask DataFrame, whose `labels` are a column's name or a Dask Series."""
-    target = labels
+    target, source = labels, labels.name if is_dask(labels) else labels
     if frame.ndim != 2:
         raise InputError("the data is a Dask Series, not a DataFrame; call to_frame() on it")
     if is_dask(labels):
         frame, target = frame.assign(**{digest.LABEL: labels}), digest.LABEL
-        options = replace(options, ignore=[*options.ignore, *({labels.name} & set(frame.columns))])
     elif not isinstance(labels, Hashable):
         raise InputError("the labels of a Dask DataFrame are a column's name or a Dask Series")
     locate(frame.columns, [target], "column")
+    sources = [*({source} & set(frame.columns)), *answer_columns(frame.columns, [source])]
+    options = replace(options, ignore=[*options.ignore, *sources])
     fitted = fit_chunks(Partitions(frame), target, options, method, seed, progress)
     return DaskClassification(
         _lazily(partial(label_chunk, fitted, target), frame),
