@@ -1370,6 +1370,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                      'hyperlit/ranking/relations.py'),
                                             'hyperlit.ranking.relations._pairs': ( 'ranking/relations.html#_pairs',
                                                                                    'hyperlit/ranking/relations.py'),
+                                            'hyperlit.ranking.relations._refuse_mixed': ( 'ranking/relations.html#_refuse_mixed',
+                                                                                          'hyperlit/ranking/relations.py'),
                                             'hyperlit.ranking.relations.distinct_rows': ( 'ranking/relations.html#distinct_rows',
                                                                                           'hyperlit/ranking/relations.py'),
                                             'hyperlit.ranking.relations.example_tables': ( 'ranking/relations.html#example_tables',

@@ -137,6 +137,13 @@ def test_fitting_again_forgets_the_old_hypergraph():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
+        (
+            {
+                "friends": pd.DataFrame({"user": [7.0], "friend": [8.0]}),
+                "taggings": pd.DataFrame({"item": ["p1"], "user": ["07"], "tag": ["x"]}),
+            },
+            "user 7.0 is a number in one column and text in another",
+        ),
         ({"owners": [("p1", "ann")]}, "owners must be a DataFrame"),
         ({"friends": pd.DataFrame({"user": ["ann"]})}, "friends: there is no column 'friend'"),
         ({"places": pd.DataFrame({"item": ["p1"], "lat": [1]})}, "no column 'lng'"),

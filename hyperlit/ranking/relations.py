@@ -91,6 +91,18 @@ def _located(places: Any, radius: float) -> tuple[pd.DataFrame, Floats]:
     return table.assign(place=names), points
 
 # %% ../../nbs/ranking/relations.ipynb #576e9b3e
+def _refuse_mixed(kind: str, columns: list[list[Any]]) -> None:
+    def digits(name: Any) -> str:
+        return str(name).removesuffix(".0").lstrip("0")
+
+    first = next((set(column) for column in columns if column), set())
+    for column in filter(first.isdisjoint, filter(None, columns)):
+        is_text = {digits(name): isinstance(name, str) for name in first}
+        for name in column:
+            if is_text.get(digits(name)) is (not isinstance(name, str)):
+                raise InputError(f"the {kind} {name} is a number in one column and text in another")
+
+
 def _numbered(kind: str, *columns: Any) -> tuple[Names, list[Ints]]:
     """The sorted names in all `columns`, and each column as positions, with -1 for a blank."""
     try:
@@ -102,11 +114,7 @@ def _numbered(kind: str, *columns: Any) -> tuple[Names, list[Ints]]:
         raise InputError(
             f"each {kind} must be one name, such as a text or a number: {error}"
         ) from error
-    first = next((set(part) for part in spelled if part), set())
-    texts = set(map(str, first))
-    for part in filter(first.isdisjoint, spelled):
-        for name in (name for name in part if str(name) in texts):
-            raise InputError(f"the {kind} {name} is a number in one column and text in another")
+    _refuse_mixed(kind, spelled)
     positions = [np.append(names.get_indexer(as_names(part)), -1) for part in spelled]
     return names, [known[codes] for known, (codes, _) in zip(positions, parts, strict=True)]
 
