@@ -72,10 +72,8 @@ def by_products(encoding: Encoding, pins: Incidence, codes: Ints) -> dict[Hashab
         return {}
     groups = np.where(codes < 0, codes.max() + 1, codes)
     columns = encoding.columns
-    used, declared = (
-        columns["edges"][columns["edges"] > 0],
-        encoding.options.declared(columns.index),
-    )
+    used = columns["edges"][columns["edges"] > 0]
+    declared = encoding.options.declared(columns.index)
     found = [
         name
         for (name, size), end in zip(used.items(), used.cumsum(), strict=True)
