@@ -7,7 +7,7 @@ __all__ = ['Item', 'Result', 'MAX_THREADS', 'cores', 'in_parallel', 'one_blas_th
 
 # %% ../../nbs/core/threads.ipynb #ccfe50c9
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -16,6 +16,8 @@ from threading import Lock
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
+
+from .progress import Progress, silent
 
 # %% ../../nbs/core/threads.ipynb #893cc2df
 def cores() -> int:
@@ -28,10 +30,14 @@ Result = TypeVar("Result")
 MAX_THREADS = 4
 
 
-def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_parallel(
+    function: Callable[[Item], Result], items: Collection[Item], progress: Progress = silent
+) -> Iterator[Result]:
     """The `function` of each of the `items`, in their order."""
     with ThreadPoolExecutor(min(cores(), MAX_THREADS)) as pool:
-        yield from pool.map(function, items)
+        for done, result in enumerate(pool.map(function, items), 1):
+            yield result
+            progress(done / len(items))
 
 # %% ../../nbs/core/threads.ipynb #92c5b04d
 _lock, _limit = Lock(), ExitStack()

@@ -15,7 +15,7 @@ import numpy as np
 from ..core.arrays import Bools, Floats, Incidence, Ints
 from ..core.errors import ConvergenceWarning
 from ..core.kernels import kernel
-from ..core.progress import Progress, silent
+from ..core.progress import Progress, silent, stage
 from ..core.threads import in_parallel
 from .confidence import fed_and_drained
 from .iteration import without_pins
@@ -150,9 +150,9 @@ def hein_scores(
         shown[hidden] = -1
         return _class_paths(bare, shown, classes, mus, hidden, 1e-2, 100)[0]
 
-    for at, scores in enumerate(in_parallel(predicted, folds)):
-        held_out[:, labelled.searchsorted(folds[at])] = scores
-        progress((at + 1) / (len(folds) + 1))
+    found = in_parallel(predicted, folds, stage(progress, 0, len(folds) / (len(folds) + 1)))
+    for hidden, scores in zip(folds, found, strict=True):
+        held_out[:, labelled.searchsorted(hidden)] = scores
     chosen = held_out == held_out.max(axis=2, keepdims=True)
     points = chosen[:, np.arange(len(labelled)), codes[labelled]] / chosen.sum(axis=2)
     best = int(points.sum(axis=1).round(6).argmax())

@@ -73,10 +73,9 @@ class Model:
         else:
             probabilities = np.empty((len(nodes), len(self.classes)), order="F")
             parts = batches(len(nodes), BATCH)
-            found = in_parallel(lambda part: self.mixture(nodes[part]), parts)
+            found = in_parallel(lambda part: self.mixture(nodes[part]), parts, progress)
             for part, values in zip(parts, found, strict=True):
                 probabilities[part] = values
-                progress(part.stop / len(nodes))
         probabilities[~self.determined(nodes)] = self.shares
         return probabilities
 

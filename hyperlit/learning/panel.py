@@ -108,13 +108,13 @@ def ask_experts(
         return {method: spreading(task, balance=False, tol=1e-10)}
 
     nodes, sample = task.nodes, _sampled(task, len(task.codes) if linked else MAX_LABELS)
-    is_sparse = nodes.tails.nnz < _small(len(nodes)) * nodes.tails.shape[1]
+    has_small_edges = nodes.tails.nnz < _small(len(nodes)) * nodes.tails.shape[1]
     experts = {
         "similarity": partial(similarity, sample),
         "linear": partial(linear, sample),
         "votes": partial(votes, task if linked else sample),
     }
-    if nodes.numbers.size or len(nodes) <= MAX_ANCHORS or not is_sparse:
+    if nodes.numbers.size or len(nodes) <= MAX_ANCHORS or not has_small_edges:
         experts["neighbours"] = partial(neighbours, sample)
     if _has_columns(nodes) or not linked:
         experts["forest"] = partial(forest, sample)
@@ -122,8 +122,4 @@ def ask_experts(
         experts["spreading"] = partial(spreading, task)
     if len(solved) > 1:
         experts["interval"] = partial(interval_rule, task, solved, centred=False)
-    opinions = {}
-    for name, opinion in zip(experts, in_parallel(call, experts.values()), strict=True):
-        opinions[name] = opinion
-        progress(len(opinions) / len(experts))
-    return opinions
+    return dict(zip(experts, in_parallel(call, experts.values(), progress), strict=True))

@@ -149,10 +149,9 @@ class TagRecommender:
         size = max(self.tagger_.batch_size * 100 // max(k, 100), 1)  # long lists need more memory
         parts = batches(len(wanted), size) if len(wanted) else []
         with progress_bar("Recommending") as progress, one_blas_thread():
-            answers = in_parallel(lambda batch: self.tagger_.top(wanted[batch], k), parts)
+            answers = in_parallel(lambda batch: self.tagger_.top(wanted[batch], k), parts, progress)
             for batch, answer in zip(parts, answers, strict=True):
                 tags[batch], scores[batch] = answer
-                progress(batch.stop / len(wanted))
         rows, ranks = np.nonzero(tags >= 0)
         found = {"item": names["item"][wanted[rows]], "rank": ranks + 1}
         return pd.DataFrame(
