@@ -9,6 +9,7 @@ from .app.plots import plot_weights as plot_weights
 from .app.report import report as report
 from .core.errors import ConvergenceWarning as ConvergenceWarning
 from .core.errors import InputError as InputError
+from .core.errors import InputWarning as InputWarning
 from .core.hypergraph import Hypergraph as Hypergraph
 from .intervals.solve import Solution as Solution
 from .intervals.solve import markov as markov

@@ -9,8 +9,7 @@ import pytest
 from scipy import sparse
 
 import hyperlit as hl
-from hyperlit.core.arrays import as_incidence
-from hyperlit.core.folds import deal_folds
+from hyperlit.core.numerics import as_incidence, deal_folds
 from hyperlit.experiments.shapes import windows
 from hyperlit.experiments.solver_baselines import lift, solve_clarabel
 from hyperlit.intervals.hein import hein_path, hein_scores

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hyperlit.core.kernels import NOTICE
+from hyperlit.core.runtime import NOTICE
 
 ROOT = Path(__file__).parent.parent
 DEMO = """

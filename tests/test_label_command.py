@@ -12,7 +12,7 @@ import pytest
 
 import hyperlit as hl
 from hyperlit.app.cli import main
-from hyperlit.core.kernels import NOTICE
+from hyperlit.core.runtime import NOTICE
 
 ADDED = [
     f"class_{name}" for name in ["predicted", "probability", "score_lower", "score_upper", "status"]
@@ -255,7 +255,7 @@ def test_limits_are_refusals_under_a_cap_of_two_gigabytes(folder):
     script = """
 import resource
 resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
-from hyperlit.core.kernels import NOTICE
+from hyperlit.core.runtime import NOTICE
 from hyperlit.app.cli import main
 for name in ["huge.hgr", "long.hgr", "deep.json"]:
     assert main(["label", name, "--labels", "table.csv"]) == 1

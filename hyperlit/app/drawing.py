@@ -16,9 +16,9 @@ from scipy.sparse.csgraph import connected_components, laplacian, shortest_path
 from scipy.spatial.distance import cdist
 
 from .canvas import GREY, axes, literal
-from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.hypergraph import Hypergraph, require_hypergraph
+from ..core.numerics import Floats
 from ..intervals.solve import Solution
 
 # %% ../../nbs/app/drawing.ipynb #4908b581

@@ -22,8 +22,7 @@ from .large import is_streamed, label_in_chunks
 from .nodelabels import find_nodes, read_labels
 from .summary import summary
 from ..core.cells import TableOptions
-from ..core.display import first_few
-from ..core.errors import InputError
+from ..core.errors import InputError, first_few
 from ..io.files import atomic, is_among, suffix_of
 from ..io.reader import TableFile, interpret
 from ..io.writer import Write, arrow_table, table_writer

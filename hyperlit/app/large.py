@@ -19,7 +19,7 @@ from .answers import earlier_answers, joined
 from .summary import summary
 from ..core.cells import TableOptions
 from ..core.errors import InputError
-from ..core.progress import progress_bar
+from ..core.runtime import progress_bar
 from ..io.reader import TableFile
 from ..io.writer import Write
 from ..learning.passes import Chunks, workers

@@ -14,9 +14,9 @@ import pandas as pd
 import pyarrow as pa
 
 from .answers import earlier_answers
-from ..core.arrays import Ints
 from ..core.errors import InputError, unknown
 from ..core.labels import Names
+from ..core.numerics import Ints
 from ..io.classes import mark_or_class
 from ..io.columns import as_text, clean
 from ..io.files import PathLike, source_of

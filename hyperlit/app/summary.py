@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.display import first_few
+from ..core.errors import first_few
 from ..core.labels import STATUSES
 
 # %% ../../nbs/app/summary.ipynb #e6316f3c

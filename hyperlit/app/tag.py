@@ -15,8 +15,7 @@ import pandas as pd
 from .cli import form_of, say
 from .tagcells import respell
 from .tagfiles import OPTIONS, SIDE_ROLES, main_tables, side_table
-from ..core.display import first_few
-from ..core.errors import InputError
+from ..core.errors import InputError, first_few
 from ..io.files import is_among
 from ..io.layout import as_digits, tidy
 from ..io.writer import table_writer

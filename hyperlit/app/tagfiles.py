@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 
 from .tagcells import split_tags, without_marks
-from ..core.arrays import Floats
 from ..core.errors import InputError
+from ..core.numerics import Floats
 from ..io.columns import as_text
 from ..io.files import PathLike
 from ..io.layout import Form, fold

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .arrays import Floats, Ints
+from .numerics import Floats, Ints
 
 # %% ../../nbs/core/binning.ipynb #0dab508e
 RESOLUTION = 4096

@@ -15,9 +15,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .arrays import Floats, Ints
 from .errors import InputError, require_type, require_whole, unknown
 from .labels import require_unique
+from .numerics import Floats, Ints
 
 # %% ../../nbs/core/cells.ipynb #553e1a07
 Kind: TypeAlias = Literal["category", "list", "text", "number", "date", "empty"]

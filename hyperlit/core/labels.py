@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .arrays import Floats, Ints
 from .errors import InputError, require_type, unknown
+from .numerics import Floats, Ints
 
 Names: TypeAlias = "pd.Index[Any]"
 

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .arrays import Incidence, Ints
+from .numerics import Incidence, Ints
 from .tables import Encoding
 
 # %% ../../nbs/core/sampling.ipynb #7584f5a2

@@ -18,11 +18,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from .arrays import Floats, Incidence, Ints, read_only
 from .binning import Bins, Histogram, is_identifier
 from .cells import Kind, TableOptions, Words, as_arrow, as_numbers, as_words, kind_of
 from .errors import InputError, unknown
 from .labels import Names, locate, require_unique, told_apart
+from .numerics import Floats, Incidence, Ints, read_only
 
 # %% ../../nbs/core/tables.ipynb #44aa8a71
 MAX_VALUES = 1_000_000

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, Ints
+from ..core.numerics import Bools, Floats, Ints
 from ..learning.mixture import Mixture, choose
 from ..learning.model import reach
 from ..learning.panel import ask_experts, asks_rule

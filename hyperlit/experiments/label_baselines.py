@@ -17,7 +17,7 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import minmax_scale, scale
 from sklearn.semi_supervised import LabelSpreading
 
-from ..core.arrays import Bools, Ints
+from ..core.numerics import Bools, Ints
 
 # %% ../../nbs/experiments/label_baselines.ipynb #2bb36a62
 class Baselines:

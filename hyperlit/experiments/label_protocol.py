@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from sklearn import datasets
 
-from ..core.arrays import Bools, Floats, Ints
+from ..core.numerics import Bools, Floats, Ints
 from .protocol import draw_labelled
 from ..io.datasets import load_table
 

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Ints
+from ..core.numerics import Ints
 
 # %% ../../nbs/experiments/protocol.ipynb #900a045f
 FULL = os.environ.get("HYPERLIT_FULL") == "1"

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 
-from ..core.arrays import Ints, incidence_of
 from ..core.hypergraph import Hypergraph
+from ..core.numerics import Ints, incidence_of
 
 # %% ../../nbs/experiments/shapes.ipynb #555a98dc
 def windows(shape: tuple[int, ...], width: int = 2, stride: int = 1) -> Hypergraph:

@@ -14,7 +14,7 @@ import numpy as np
 import piqp
 from scipy import sparse
 
-from ..core.arrays import Floats, pin_edges
+from ..core.numerics import Floats, pin_edges
 from ..intervals.potential import Problem
 
 # %% ../../nbs/experiments/solver_baselines.ipynb #70504ee6

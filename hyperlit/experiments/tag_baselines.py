@@ -14,8 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..core.arrays import Ints
-from ..core.numerics import batches
+from ..core.numerics import Ints, batches
 from .tag_protocol import TOP, Grid, Split, TagMethod
 from ..ranking.products import Matrix, averaging, from_lists, matrix, scaled, tally
 from ..ranking.profiles import by_rarity, ease_weights

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats, Ints
 from ..core.hypergraph import Hypergraph
+from ..core.numerics import Floats, Ints
 from .protocol import draw_labelled
 from ..intervals.potential import Problem
 from ..io.datasets import load_hypergraph, load_table

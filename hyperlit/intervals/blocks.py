@@ -8,8 +8,8 @@ __all__ = ['apart', 'join', 'blocks_of', 'shrink', 'pool']
 # %% ../../nbs/intervals/blocks.ipynb #89c8d3fc
 import numpy as np
 
-from ..core.arrays import Floats, Positions
-from ..core.kernels import kernel
+from ..core.numerics import Floats, Positions
+from ..core.runtime import kernel
 from .network import Diodes, Resistors
 from .routing import Arcs, arcs_of
 

@@ -13,9 +13,9 @@ from time import perf_counter
 
 import numpy as np
 
-from ..core.arrays import Floats, dot
 from ..core.errors import ConvergenceWarning
-from ..core.progress import Progress, silent
+from ..core.numerics import Floats, dot
+from ..core.runtime import Progress, silent
 
 # %% ../../nbs/intervals/certificate.ipynb #de9587c3
 def dual_bound(labels: Floats, outflows: Floats, currents: Floats, weights: Floats) -> float:

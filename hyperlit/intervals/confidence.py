@@ -14,8 +14,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from ..core.arrays import Bools, Floats, Incidence, Ints, Positions, pin_edges
-from ..core.kernels import kernel
+from ..core.numerics import Bools, Floats, Incidence, Ints, Positions, pin_edges
+from ..core.runtime import kernel
 from .potential import Problem, edge_ends
 from .reduction import Pins, Skeleton, skeleton_of
 

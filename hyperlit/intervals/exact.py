@@ -14,9 +14,8 @@ from threading import Event
 
 import numpy as np
 
-from ..core.arrays import Floats, Incidence, dot
-from ..core.progress import Progress, silent
-from ..core.threads import cores
+from ..core.numerics import Floats, Incidence, dot
+from ..core.runtime import Progress, cores, silent
 from .blocks import shrink
 from .certificate import Run
 from .confidence import Intervals, confidence, fed_and_drained

@@ -12,11 +12,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, Incidence, Ints
 from ..core.errors import ConvergenceWarning
-from ..core.kernels import kernel
-from ..core.progress import Progress, silent, stage
-from ..core.threads import in_parallel
+from ..core.numerics import Bools, Floats, Incidence, Ints
+from ..core.runtime import Progress, in_parallel, kernel, silent, stage
 from .confidence import fed_and_drained
 from .iteration import without_pins
 from .potential import Problem, edge_ends, essential

@@ -13,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from ..core.arrays import Bools, Floats, Incidence, as_incidence, pin_edges
+from ..core.numerics import Bools, Floats, Incidence, as_incidence, pin_edges
 from .certificate import Run
 from .confidence import Intervals, confidence, fed_and_drained
 from .potential import Problem, essential

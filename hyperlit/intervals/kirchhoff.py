@@ -9,8 +9,8 @@ __all__ = ['Graph', 'Factor', 'Star', 'settle', 'total_conductances', 'settle_ta
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.arrays import Floats, Positions
-from ..core.kernels import kernel
+from ..core.numerics import Floats, Positions
+from ..core.runtime import kernel
 from .network import Resistors
 
 # %% ../../nbs/intervals/kirchhoff.ipynb #57e7be99

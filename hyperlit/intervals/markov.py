@@ -8,7 +8,7 @@ __all__ = ['ascending', 'markov_operator']
 # %% ../../nbs/intervals/markov.ipynb #acba7b24
 import numpy as np
 
-from ..core.arrays import Floats, Ints
+from ..core.numerics import Floats, Ints
 from .potential import Problem, edge_ends
 
 # %% ../../nbs/intervals/markov.ipynb #1a3c1a66

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, Ints, Positions
 from ..core.errors import InputError
-from ..core.kernels import kernel
+from ..core.numerics import Bools, Floats, Ints, Positions
+from ..core.runtime import kernel
 from .reduction import Pins, Skeleton
 
 # %% ../../nbs/intervals/network.ipynb #98115d1f

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..core.arrays import Floats, dot
+from ..core.numerics import Floats, dot
 from .blocks import blocks_of, pool, shrink
 from .kirchhoff import settle, settle_tangle, total_conductances
 from .network import Diodes, Network, Resistors, currents

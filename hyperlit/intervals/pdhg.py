@@ -10,8 +10,8 @@ from copy import deepcopy
 
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.kernels import kernel
+from ..core.numerics import Floats
+from ..core.runtime import kernel
 from .certificate import Run, dual_bound
 from .confidence import Intervals
 from .iteration import Iterates, iterate

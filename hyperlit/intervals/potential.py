@@ -12,8 +12,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ..core.arrays import Floats, Incidence, Ints, as_incidence, dot
-from ..core.kernels import kernel
+from ..core.numerics import Floats, Incidence, Ints, as_incidence, dot
+from ..core.runtime import kernel
 
 # %% ../../nbs/intervals/potential.ipynb #719de4aa
 @kernel

@@ -10,8 +10,8 @@ from numbers import Real
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
+from ..core.numerics import Floats, Ints
 from .confidence import ROUND_OFF
 
 # %% ../../nbs/intervals/prediction.ipynb #6b0f3598

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..core.arrays import Floats, Ints
-from ..core.kernels import kernel
+from ..core.numerics import Floats, Ints
+from ..core.runtime import kernel
 from .potential import Problem
 
 # %% ../../nbs/intervals/proximal.ipynb #13200561

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..core.arrays import Incidence, Ints, Positions
-from ..core.kernels import kernel
+from ..core.numerics import Incidence, Ints, Positions
+from ..core.runtime import kernel
 
 # %% ../../nbs/intervals/reduction.ipynb #514a543e
 @kernel

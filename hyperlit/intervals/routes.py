@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ..core.arrays import Bools, Floats, pin_edges
+from ..core.numerics import Bools, Floats, pin_edges
 from .confidence import ROUND_OFF
 from .iteration import trimmed
 from .potential import Problem, edge_ends, essential

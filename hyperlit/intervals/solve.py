@@ -15,13 +15,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats
-from ..core.display import preview
 from ..core.errors import InputError, require_positive, require_whole, unknown
-from ..core.folds import deal_folds
-from ..core.hypergraph import Hypergraph, require_hypergraph
+from ..core.hypergraph import Hypergraph, preview, require_hypergraph
 from ..core.labels import Names, by_node, encode_signs, node_vector
-from ..core.progress import progress_bar
+from ..core.numerics import Floats, deal_folds
+from ..core.runtime import progress_bar
 from .certificate import Run
 from .confidence import ROUND_OFF, Intervals
 from .exact import exact

@@ -8,8 +8,8 @@ __all__ = ['split', 'loosen']
 # %% ../../nbs/intervals/splitting.ipynb #29f57edc
 import numpy as np
 
-from ..core.arrays import Floats, Positions
-from ..core.kernels import kernel
+from ..core.numerics import Floats, Positions
+from ..core.runtime import kernel
 from .blocks import apart, blocks_of, join
 from .network import Network
 from .routing import FAR, Levels, arcs_of, layer, route, sweep_forest

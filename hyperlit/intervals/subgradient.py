@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, pin_edges
-from ..core.kernels import kernel
+from ..core.numerics import Floats, Ints, pin_edges
+from ..core.runtime import kernel
 from .certificate import Run, dual_bound
 from .confidence import Intervals
 from .iteration import Iterates, iterate

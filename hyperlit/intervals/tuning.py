@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
-from ..core.progress import Progress, silent
+from ..core.numerics import Floats, Ints
+from ..core.runtime import Progress, silent
 from .exact import exact_intervals
 from .potential import Problem
 from .prediction import predict_signs

@@ -17,9 +17,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..core.arrays import incidence_of, pin_edges
 from ..core.errors import unknown
 from ..core.hypergraph import Hypergraph
+from ..core.numerics import incidence_of, pin_edges
 from .dblp import AREAS
 from .downloads import data_file
 from .edgelist import read_edge_list

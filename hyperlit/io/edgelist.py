@@ -12,9 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..core.arrays import incidence_of
 from ..core.errors import InputError
 from ..core.hypergraph import Hypergraph
+from ..core.numerics import incidence_of
 from .files import PathLike, atomic, read_text
 from .plain import as_lines, has_edge_names, lines_of, mention, names_in, refuse, spelled
 

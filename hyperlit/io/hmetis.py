@@ -13,9 +13,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..core.arrays import Floats, Ints, incidence_of
 from ..core.errors import InputError
 from ..core.hypergraph import Hypergraph
+from ..core.numerics import Floats, Ints, incidence_of
 from .files import PathLike, atomic, read_text
 from .plain import as_lines, has_edge_names, lines_of, mention, refuse
 

@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 from msgspec import UNSET
 
-from ..core.arrays import Ints, incidence_of
 from ..core.errors import InputError
 from ..core.hypergraph import Hypergraph, require_hypergraph
+from ..core.numerics import Ints, incidence_of
 from .hmetis import MAX_UNSEEN_NODES
 from .plain import mention
 from .records import Document, Edge, Node, Pin, Record, from_records, to_records

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..core.arrays import Floats, Ints, incidence_of
 from ..core.errors import InputError
 from ..core.hypergraph import Hypergraph
+from ..core.numerics import Floats, Ints, incidence_of
 from .columns import as_text, clean
 from .files import PathLike
 from .layout import Form, fold

@@ -15,9 +15,9 @@ import numpy as np
 import pandas as pd
 from msgspec import UNSET, Struct, UnsetType, field
 
-from ..core.arrays import incidence_of
 from ..core.hypergraph import Hypergraph, require_hypergraph
 from ..core.labels import as_names
+from ..core.numerics import incidence_of
 
 Name = TypeVar("Name")
 

@@ -9,9 +9,9 @@ __all__ = ['MAX_CANDIDATES', 'most_useful', 'doubtful']
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats, Ints
 from ..core.labels import Names
-from ..core.threads import one_blas_thread
+from ..core.numerics import Floats, Ints
+from ..core.runtime import one_blas_thread
 from .geometry import Points, squared_distances
 from .mixture import choose
 from .task import Nodes

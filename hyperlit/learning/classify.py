@@ -14,13 +14,12 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats, Incidence, Ints
 from ..core.cells import TableOptions
-from ..core.display import preview
 from ..core.errors import InputError, require_positive, require_whole
-from ..core.hypergraph import Hypergraph
+from ..core.hypergraph import Hypergraph, preview
 from ..core.labels import STATUSES, Names, encode_labels, locate
-from ..core.progress import Progress, progress_bar, stage
+from ..core.numerics import Floats, Incidence, Ints
+from ..core.runtime import Progress, progress_bar, stage
 from ..core.sampling import row_keys
 from ..core.tables import Encoding, encode_table
 from .advice import doubtful, most_useful

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.numerics import Floats
 
 # %% ../../nbs/learning/descent.ipynb #ef759e12
 def _direction(gradient: Floats, memory: Sequence[tuple[Floats, Floats]]) -> Floats:

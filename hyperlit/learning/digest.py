@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..core.arrays import Floats, Incidence, pin_edges
-from ..core.progress import Progress, silent
+from ..core.numerics import Floats, Incidence, pin_edges
+from ..core.runtime import Progress, silent
 from ..core.sampling import Sample, row_keys, stacked
 from ..core.tables import Encoding
 from .panel import MAX_LABELS, is_linked

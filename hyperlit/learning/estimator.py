@@ -21,11 +21,11 @@ from sklearn.utils import check_consistent_length, check_random_state, column_or
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..core.arrays import Bools, Floats
 from ..core.cells import TableOptions
 from ..core.errors import InputError
 from ..core.labels import Names, encode_labels
-from ..core.progress import silent
+from ..core.numerics import Bools, Floats
+from ..core.runtime import silent
 from .classify import classify_table
 from .geometry import is_sparse
 from .mixture import choose

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..core.arrays import Bools, Floats, Ints
 from ..core.hypergraph import Hypergraph
+from ..core.numerics import Bools, Floats, Ints
 from ..intervals.confidence import chain
 from ..intervals.potential import Problem
 from .mixture import choose

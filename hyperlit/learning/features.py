@@ -13,10 +13,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..core.arrays import Floats, Incidence, Ints
 from ..core.errors import InputError
 from ..core.labels import Names, locate, require_unique
-from ..core.numerics import reciprocal, squared_norms, unit_rows
+from ..core.numerics import Floats, Incidence, Ints, reciprocal, squared_norms, unit_rows
 from .geometry import Points, Rows, Scale, is_sparse
 from ..ranking.laplacian import Laplacian, spread
 

@@ -11,8 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..core.arrays import Floats, Ints
-from ..core.numerics import batches, reciprocal
+from ..core.numerics import Floats, Ints, batches, reciprocal
 from .geometry import Points, Rows, is_sparse
 from .task import Nodes, Opinion, Task
 

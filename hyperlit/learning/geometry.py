@@ -12,8 +12,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from ..core.arrays import Floats, Ints
-from ..core.numerics import reciprocal, squared_norms
+from ..core.numerics import Floats, Ints, reciprocal, squared_norms
 
 # %% ../../nbs/learning/geometry.ipynb #fed5784d
 Rows: TypeAlias = "sparse.csr_array[np.float64]"

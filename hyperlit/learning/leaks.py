@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Incidence, Ints
 from ..core.errors import unknown
 from ..core.labels import Names, encode_labels, require_unique
+from ..core.numerics import Incidence, Ints
 from ..core.tables import Encoding
 
 # %% ../../nbs/learning/leaks.ipynb #37fe8f3a

@@ -11,8 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
-from ..core.numerics import softmax, squared_norms
+from ..core.numerics import Floats, Ints, softmax, squared_norms
 from .descent import lbfgs
 from .geometry import is_sparse
 from .task import Nodes, Opinion, Task, cross_validated

@@ -12,9 +12,9 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ..core.arrays import Incidence, as_incidence, incidence_of
 from ..core.errors import InputError
 from ..core.labels import Names
+from ..core.numerics import Incidence, as_incidence, incidence_of
 from ..intervals.reduction import MAX_PATTERN, meetings
 
 # %% ../../nbs/learning/meetings.ipynb #86197ca6

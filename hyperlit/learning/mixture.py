@@ -12,8 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, Ints
-from ..core.numerics import softmax
+from ..core.numerics import Bools, Floats, Ints, softmax
 from .descent import lbfgs
 from .task import Nodes, Opinion, Scorer
 

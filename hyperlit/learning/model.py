@@ -13,12 +13,10 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ..core.arrays import Bools, Floats, Incidence, Ints
 from ..core.errors import InputError, require_whole, unknown
 from ..core.labels import MAX_CLASSES, STATUSES, Names
-from ..core.numerics import batches
-from ..core.progress import Progress, silent, stage
-from ..core.threads import in_parallel, one_blas_thread
+from ..core.numerics import Bools, Floats, Incidence, Ints, batches
+from ..core.runtime import Progress, in_parallel, one_blas_thread, silent, stage
 from .features import Smoothing
 from .geometry import Geometry
 from .mixture import Mixture, choose, informative

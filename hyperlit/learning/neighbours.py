@@ -11,8 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, sparse
 
-from ..core.arrays import Floats
-from ..core.numerics import batches, reciprocal, squared_norms
+from ..core.numerics import Floats, batches, reciprocal, squared_norms
 from .geometry import Points, Rows, inner_products, is_sparse
 from .ridge import ridge
 from .task import MAX_CHECKED, Nodes, Opinion, Task

@@ -13,10 +13,8 @@ from operator import call
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats, Incidence
-from ..core.numerics import reciprocal
-from ..core.progress import Progress, silent
-from ..core.threads import in_parallel
+from ..core.numerics import Floats, Incidence, reciprocal
+from ..core.runtime import Progress, in_parallel, silent
 from ..intervals.potential import edge_ends
 from .forest import forest
 from .geometry import Geometry

@@ -19,8 +19,7 @@ from typing import Any, Protocol, TypeVar
 import pandas as pd
 
 from ..core.errors import InputError
-from ..core.progress import Progress, silent
-from ..core.threads import MAX_THREADS, cores, one_blas_thread
+from ..core.runtime import MAX_THREADS, Progress, cores, one_blas_thread, silent
 
 Result = TypeVar("Result")
 

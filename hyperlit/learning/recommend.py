@@ -18,8 +18,7 @@ from ..core.errors import InputError, require_positive, require_whole, unknown
 from ..core.hypergraph import Hypergraph
 from ..core.labels import locate
 from ..core.numerics import batches
-from ..core.progress import progress_bar
-from ..core.threads import in_parallel, one_blas_thread
+from ..core.runtime import in_parallel, one_blas_thread, progress_bar
 from ..ranking.relations import Relations, read_relations
 from ..ranking.tagging import QUERIES, STEP_RULES, RankingTagger, Reason
 from ..ranking.unified import Tuples, unified_hypergraph

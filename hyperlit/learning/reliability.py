@@ -8,7 +8,7 @@ __all__ = ['WORTH', 'estimate_accuracy']
 # %% ../../nbs/learning/reliability.ipynb #28b10861
 import numpy as np
 
-from ..core.arrays import Bools, Floats
+from ..core.numerics import Bools, Floats
 
 # %% ../../nbs/learning/reliability.ipynb #dfa0fe37
 WORTH = 0.6

@@ -9,8 +9,7 @@ __all__ = ['CONSTANT', 'cholesky', 'ridge']
 import numpy as np
 from scipy import linalg
 
-from ..core.arrays import Floats
-from ..core.numerics import inverse_of
+from ..core.numerics import Floats, inverse_of
 
 # %% ../../nbs/learning/ridge.ipynb #7c2f1ba3
 CONSTANT = 0.3

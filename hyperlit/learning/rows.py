@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats, Incidence
 from ..core.errors import InputError
 from ..core.labels import encode_labels, locate
-from ..core.progress import Progress, silent
+from ..core.numerics import Floats, Incidence
+from ..core.runtime import Progress, silent
 from ..core.sampling import row_keys
 from ..core.tables import Encoding
 from .leaks import by_products

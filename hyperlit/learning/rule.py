@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..core.arrays import Floats, Incidence, Ints, as_incidence
-from ..core.progress import Progress, silent, stage
+from ..core.numerics import Floats, Incidence, Ints, as_incidence
+from ..core.runtime import Progress, silent, stage
 from ..intervals.confidence import node_limits
 from ..intervals.exact import exact_intervals
 from ..intervals.reduction import skeleton_of

@@ -12,8 +12,7 @@ from itertools import product
 import numpy as np
 from scipy import linalg
 
-from ..core.arrays import Floats, Ints
-from ..core.numerics import batches, inverse_of
+from ..core.numerics import Floats, Ints, batches, inverse_of
 from .geometry import Points, is_sparse, squared_distances
 from .ridge import cholesky, ridge
 from .task import MAX_CHECKED, Nodes, Opinion, Task

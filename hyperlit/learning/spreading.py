@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
-from ..core.numerics import reciprocal
+from ..core.numerics import Floats, Ints, reciprocal
 from .task import Nodes, Opinion, Task, cross_validated
 from ..ranking.laplacian import Laplacian, spread
 

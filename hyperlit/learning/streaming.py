@@ -16,7 +16,7 @@ import pandas as pd
 from ..core.cells import TableOptions
 from ..core.errors import InputError
 from ..core.labels import MAX_CLASSES, as_names, locate
-from ..core.progress import Progress, silent, stage
+from ..core.runtime import Progress, silent, stage
 from ..core.sampling import stacked
 from ..core.tables import Encoding, TableSummary, summarise
 from . import digest

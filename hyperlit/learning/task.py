@@ -17,11 +17,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..core.arrays import Floats, Ints
-from ..core.folds import deal_folds
 from ..core.hypergraph import Hypergraph
+from ..core.numerics import Floats, Ints, deal_folds
+from ..core.runtime import one_blas_thread
 from ..core.tables import Encoding
-from ..core.threads import one_blas_thread
 from .features import Smoothing, read_features
 from .geometry import MAX_DENSE, Geometry, Points, Rows, Scale
 

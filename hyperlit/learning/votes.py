@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
-from ..core.numerics import reciprocal, softmax
+from ..core.numerics import Floats, Ints, reciprocal, softmax
 from .task import Nodes, Opinion, Task, cross_validated
 
 # %% ../../nbs/learning/votes.ipynb #94c449cf

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Bools
-from ..core.numerics import softmax
+from ..core.numerics import Bools, softmax
 from .products import Singles
 from .rehearsal import Examples
 

@@ -8,8 +8,7 @@ __all__ = ['clique_potential']
 # %% ../../nbs/ranking/cliques.ipynb #97c9812c
 import numpy as np
 
-from ..core.arrays import Floats, Incidence, pin_edges
-from ..core.numerics import reciprocal
+from ..core.numerics import Floats, Incidence, pin_edges, reciprocal
 
 # %% ../../nbs/ranking/cliques.ipynb #863b85b5
 def clique_potential(pins: Incidence, weights: Floats, values: Floats) -> float:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from ..core.arrays import Ints
+from ..core.numerics import Ints
 from .products import Singles, averaging, best_products, matrix, products_at
 from .profiles import profile_walks
 from .relations import Relations

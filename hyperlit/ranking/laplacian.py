@@ -11,9 +11,8 @@ import warnings
 import numpy as np
 from scipy import sparse
 
-from ..core.arrays import Floats, Incidence
 from ..core.errors import ConvergenceWarning
-from ..core.numerics import reciprocal
+from ..core.numerics import Floats, Incidence, reciprocal
 
 # %% ../../nbs/ranking/laplacian.ipynb #9466381b
 class Laplacian:

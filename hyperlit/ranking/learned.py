@@ -8,9 +8,8 @@ __all__ = ['LearnedTagger']
 # %% ../../nbs/ranking/learned.ipynb #0e5537e8
 import numpy as np
 
-from ..core.arrays import Floats, Ints
-from ..core.progress import Progress, silent, stage
-from ..core.threads import one_blas_thread
+from ..core.numerics import Floats, Ints
+from ..core.runtime import Progress, one_blas_thread, silent, stage
 from .blend import fit_blend
 from .evidence import SHORTLIST, Walker
 from .rehearsal import rehearse

@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from ..core.arrays import Floats, Ints
-from ..core.numerics import batches, least, squared_norms
+from ..core.numerics import Floats, Ints, batches, least, squared_norms
 
 # %% ../../nbs/ranking/nearest.ipynb #f3524539
 def closest(points: Floats, others: Floats, count: int) -> tuple[Ints, Floats]:

@@ -9,8 +9,8 @@ __all__ = ['EARTH_RADIUS', 'on_globe', 'place_centres']
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
+from ..core.numerics import Floats, Ints
 
 # %% ../../nbs/ranking/places.ipynb #1fba7426
 EARTH_RADIUS = 6_371_000.0

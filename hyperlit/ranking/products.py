@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..core.arrays import MAX_SIZE, Ints, Positions
 from ..core.errors import InputError
-from ..core.kernels import kernel
-from ..core.numerics import reciprocal
+from ..core.numerics import MAX_SIZE, Ints, Positions, reciprocal
+from ..core.runtime import kernel
 
 # %% ../../nbs/ranking/products.ipynb #5ea4e10c
 Matrix: TypeAlias = "sparse.csr_array[np.float32]"

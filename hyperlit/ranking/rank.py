@@ -12,12 +12,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats, Incidence
 from ..core.errors import InputError, require_positive
 from ..core.hypergraph import Hypergraph, require_hypergraph
 from ..core.labels import Names, node_vector
-from ..core.numerics import batches
-from ..core.progress import progress_bar
+from ..core.numerics import Floats, Incidence, batches
+from ..core.runtime import progress_bar
 from .laplacian import Laplacian, spread
 
 # %% ../../nbs/ranking/rank.ipynb #5964686e

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Bools, Ints
-from ..core.progress import Progress, silent
+from ..core.numerics import Bools, Ints
+from ..core.runtime import Progress, silent
 from .evidence import Walker
 from .products import Singles, averaging, identity, products_at, tally
 from .relations import Relations, distinct_rows, first_owners

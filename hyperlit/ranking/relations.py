@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats, Ints
 from ..core.errors import InputError, unknown
 from ..core.labels import Names, as_names, require_unique
+from ..core.numerics import Floats, Ints
 from .places import on_globe, place_centres
 
 # %% ../../nbs/ranking/relations.ipynb #1f538fef

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from ..core.arrays import Floats, Ints
+from ..core.numerics import Floats, Ints
 from .nearest import Nearest
 from .places import EARTH_RADIUS
 from hyperlit.ranking.products import (

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.numerics import Floats
 
 # %% ../../nbs/ranking/simplex.ipynb #4b3fd0ca
 def project_simplex(point: Floats) -> Floats:

@@ -14,8 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..core.arrays import Floats, Incidence, Ints
-from ..core.numerics import least
+from ..core.numerics import Floats, Incidence, Ints, least
 from .laplacian import Laplacian, spread
 from .rank import QUERIES_AT_ONCE
 from .relations import Relations

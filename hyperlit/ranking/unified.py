@@ -13,8 +13,8 @@ from itertools import accumulate
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Incidence, Ints, incidence_of
 from ..core.hypergraph import Hypergraph
+from ..core.numerics import Incidence, Ints, incidence_of
 from .nearest import Nearest
 from .relations import Relations, distinct_rows, first_owners
 

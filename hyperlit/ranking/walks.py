@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Ints
-from ..core.numerics import reciprocal
+from ..core.numerics import Ints, reciprocal
 from hyperlit.ranking.products import (
     Matrix,
     Singles,

@@ -17,8 +17,6 @@ from warnings import warn
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats, Incidence
-from ..core.display import preview
 from hyperlit.core.errors import (
     ConvergenceWarning,
     InputError,
@@ -26,11 +24,10 @@ from hyperlit.core.errors import (
     require_whole,
     unknown,
 )
-from ..core.hypergraph import Hypergraph
+from ..core.hypergraph import Hypergraph, preview
 from ..core.labels import Names, node_vector
-from ..core.numerics import reciprocal
-from ..core.progress import Progress, progress_bar, silent
-from ..core.threads import one_blas_thread
+from ..core.numerics import Floats, Incidence, reciprocal
+from ..core.runtime import Progress, one_blas_thread, progress_bar, silent
 from .laplacian import Laplacian, spread
 from .rank import query_vector, undirected_pins
 from .simplex import armijo_step, project_simplex
