@@ -12,7 +12,7 @@ import pytest
 
 import hyperlit as hl
 from hyperlit.app.cli import main
-from hyperlit.ranking.relations import example_tables
+from hyperlit.tagging.relations import example_tables
 
 WIDE = """photo,user,lat,lng,tags
 007,ann,51.055,13.7394,bridge;river;night

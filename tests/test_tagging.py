@@ -9,7 +9,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import hyperlit as hl
-from hyperlit.ranking.relations import example_tables
+from hyperlit.tagging.relations import example_tables
 
 TAG_METHODS = ["auto", "ith", "hwe", "hweg", "hwea"]
 

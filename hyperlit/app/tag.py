@@ -19,8 +19,8 @@ from ..core.errors import InputError, first_few
 from ..io.files import is_among
 from ..io.layout import as_digits, tidy
 from ..io.writer import table_writer
-from ..learning.recommend import TagRecommender
-from ..ranking.relations import Relations
+from ..tagging.recommend import TagRecommender
+from ..tagging.relations import Relations
 
 # %% ../../nbs/app/tag.ipynb #71618169
 def read_tables(args: Namespace) -> tuple[dict[str, pd.DataFrame], list[str]]:

@@ -16,11 +16,11 @@ from scipy import sparse
 
 from ..core.numerics import Ints, batches
 from .tag_protocol import TOP, Grid, Split, TagMethod
-from ..ranking.products import Matrix, averaging, from_lists, matrix, scaled, tally
-from ..ranking.profiles import by_rarity, ease_weights
-from ..ranking.relations import read_relations
-from ..ranking.tagging import top_scores
-from ..ranking.walks import Counts
+from ..tagging.products import Matrix, averaging, from_lists, matrix, scaled, tally
+from ..tagging.profiles import by_rarity, ease_weights
+from ..tagging.relations import read_relations
+from ..tagging.slides import top_scores
+from ..tagging.walks import Counts
 
 # %% ../../nbs/experiments/tag_baselines.ipynb #2c315143
 def ranked(split: Split, score: Callable[[Ints], Any]) -> pd.DataFrame:

@@ -17,10 +17,10 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import unknown
-from ..learning.recommend import TagRecommender
-from ..ranking.rehearsal import withhold_quarter
-from ..ranking.relations import read_relations
-from ..ranking.walks import Counts
+from ..tagging.recommend import TagRecommender
+from ..tagging.rehearsal import withhold_quarter
+from ..tagging.relations import read_relations
+from ..tagging.walks import Counts
 
 # %% ../../nbs/experiments/tag_protocol.ipynb #3b0d9a6d
 Tables = dict[str, pd.DataFrame]
