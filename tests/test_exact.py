@@ -17,9 +17,9 @@ from numpy.testing import assert_allclose
 import hyperlit as hl
 from hyperlit.experiments.protocol import FULL
 from hyperlit.experiments.shapes import directed_band, windows
-from hyperlit.intervals.certificate import Run
-from hyperlit.intervals.exact import exact, exact_intervals
 from hyperlit.intervals.solve import problem_of
+from hyperlit.solver.certificate import Run
+from hyperlit.solver.exact import exact, exact_intervals
 
 BATCHES = np.arange(5000 if FULL else 300).reshape(-1, 50).tolist()
 
@@ -122,7 +122,7 @@ def test_eliminating_a_tables_rows_changes_nothing(directed, monkeypatch):
     labels = {0: 1, 1: -1, 2: 1, 3: -1}
     eliminated = hl.solve(H, labels)
     assert eliminated.objective == pytest.approx(hl.potential(H, oracle_values(H, labels)))
-    monkeypatch.setattr("hyperlit.intervals.reduction.meetings", lambda *_: None)
+    monkeypatch.setattr("hyperlit.solver.network.meetings", lambda *_: None)
     assert_allclose(ends(eliminated), ends(hl.solve(H, labels)), atol=1e-10)
 
 
@@ -177,7 +177,7 @@ def test_threads_give_the_single_solves():
 def test_ctrl_c_stops_all_the_threads(monkeypatch):
     H, labels = grid(75)
     started = []
-    module = importlib.import_module("hyperlit.intervals.exact")
+    module = importlib.import_module("hyperlit.solver.exact")
     monkeypatch.setattr(module, "exact", lambda *given: started.append(1) or exact(*given))
     labelings = [problem_of(H, labels).labels] * 1000
     with pytest.raises(KeyboardInterrupt):

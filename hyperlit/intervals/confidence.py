@@ -17,7 +17,7 @@ from scipy.sparse.csgraph import dijkstra
 from ..core.numerics import Bools, Floats, Incidence, Ints, Positions, pin_edges
 from ..core.runtime import kernel
 from .potential import Problem, edge_ends
-from .reduction import Pins, Skeleton, skeleton_of
+from ..solver.network import Pins, Skeleton, skeleton_of
 
 # %% ../../nbs/intervals/confidence.ipynb #f089b23e
 @kernel

@@ -14,9 +14,9 @@ import numpy as np
 from scipy import sparse
 
 from ..core.numerics import Bools, Floats, Incidence, as_incidence, pin_edges
-from .certificate import Run
 from .confidence import Intervals, confidence, fed_and_drained
 from .potential import Problem, essential
+from ..solver.certificate import Run
 
 # %% ../../nbs/intervals/iteration.ipynb #ff23efe9
 def without_pins(pins: Incidence, edges: Bools, nodes: Bools) -> Incidence:

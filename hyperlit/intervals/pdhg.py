@@ -12,11 +12,11 @@ import numpy as np
 
 from ..core.numerics import Floats
 from ..core.runtime import kernel
-from .certificate import Run, dual_bound
 from .confidence import Intervals
 from .iteration import Iterates, iterate
 from .potential import Problem
 from .proximal import PinFlows, no_flows, sweep_edges
+from ..solver.certificate import Run, dual_bound
 
 # %% ../../nbs/intervals/pdhg.ipynb #ea515ea9
 @kernel

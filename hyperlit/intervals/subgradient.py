@@ -13,11 +13,11 @@ import numpy as np
 
 from ..core.numerics import Floats, Ints, pin_edges
 from ..core.runtime import kernel
-from .certificate import Run, dual_bound
 from .confidence import Intervals
 from .iteration import Iterates, iterate
 from .markov import ascending
 from .potential import Problem
+from ..solver.certificate import Run, dual_bound
 
 # %% ../../nbs/intervals/subgradient.ipynb #6e25a40b
 @kernel

@@ -15,7 +15,7 @@ from scipy import sparse
 from ..core.errors import InputError
 from ..core.labels import Names
 from ..core.numerics import Incidence, as_incidence, incidence_of
-from ..intervals.reduction import MAX_PATTERN, meetings
+from ..solver.network import MAX_PATTERN, meetings
 
 # %% ../../nbs/learning/meetings.ipynb #86197ca6
 MAX_PINS = 10_000_000

@@ -15,9 +15,9 @@ from scipy import sparse
 from ..core.numerics import Floats, Incidence, Ints, as_incidence
 from ..core.runtime import Progress, silent, stage
 from ..intervals.confidence import node_limits
-from ..intervals.exact import exact_intervals
-from ..intervals.reduction import skeleton_of
 from .task import Nodes, Opinion, Task
+from ..solver.exact import exact_intervals
+from ..solver.network import skeleton_of
 
 # %% ../../nbs/learning/rule.ipynb #a5ab5cdc
 @dataclass(frozen=True)
