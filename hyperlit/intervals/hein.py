@@ -15,10 +15,14 @@ import numpy as np
 from ..core.errors import ConvergenceWarning
 from ..core.numerics import Bools, Floats, Incidence, Ints
 from ..core.runtime import Progress, in_parallel, kernel, silent, stage
-from .confidence import fed_and_drained
-from .iteration import without_pins
-from .potential import Problem, edge_ends, essential
-from .proximal import PinFlows, no_flows, sweep_edges
+from .pdhg import PinFlows, no_flows, sweep_edges
+from hyperlit.intervals.potential import (
+    Problem,
+    edge_ends,
+    essential,
+    fed_and_drained,
+    without_pins,
+)
 
 # %% ../../nbs/intervals/hein.ipynb #eb142556
 def _gap(problem: Problem, state: PinFlows, values: Floats) -> float:

@@ -21,14 +21,14 @@ from ..core.hypergraph import Hypergraph, preview, require_hypergraph
 from ..core.labels import Names, by_node, encode_signs, node_vector
 from ..core.numerics import Floats, Ints, deal_folds
 from ..core.runtime import Progress, progress_bar, silent
-from .confidence import ROUND_OFF, Intervals
+from .confidence import active_edges, pinned_nodes
 from .markov import markov_operator
 from .pdhg import pdhg
 from .potential import Problem, soften
-from .routes import active_edges, pinned_nodes
 from .subgradient import subgradient
 from ..solver.certificate import Run
 from ..solver.exact import exact, exact_intervals
+from ..solver.paths import ROUND_OFF, Intervals
 
 # %% ../../nbs/intervals/solve.ipynb #7241bb95
 def predict_signs(

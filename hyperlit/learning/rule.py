@@ -14,10 +14,10 @@ from scipy import sparse
 
 from ..core.numerics import Floats, Incidence, Ints, as_incidence
 from ..core.runtime import Progress, silent, stage
-from ..intervals.confidence import node_limits
 from .task import Nodes, Opinion, Task
 from ..solver.exact import exact_intervals
 from ..solver.network import skeleton_of
+from ..solver.paths import node_limits
 
 # %% ../../nbs/learning/rule.ipynb #a5ab5cdc
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from ..core.numerics import Floats, Ints, batches, inverse_of
 from .geometry import Points, is_sparse, squared_distances
 from .ridge import cholesky, ridge
 from .task import MAX_CHECKED, Nodes, Opinion, Task
-from ..ranking.simplex import Step, armijo_step
+from ..ranking.weights import Step, armijo_step
 
 # %% ../../nbs/learning/similarity.ipynb #90b3c6d8
 def matern(distances: Floats) -> Floats:

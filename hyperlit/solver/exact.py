@@ -16,8 +16,7 @@ import numpy as np
 
 from ..core.numerics import Floats, Incidence, dot
 from ..core.runtime import Progress, cores, silent
-from ..intervals.confidence import Intervals, confidence, fed_and_drained
-from ..intervals.potential import Problem
+from ..intervals.potential import Problem, fed_and_drained
 from .blocks import blocks_of, loosen, pool, shrink, split
 from .certificate import Run
 from .laplacian import settle, settle_tangle, total_conductances
@@ -30,6 +29,7 @@ from hyperlit.solver.network import (
     network_of,
     skeleton_of,
 )
+from .paths import Intervals, confidence
 
 # %% ../../nbs/solver/exact.ipynb #127be83d
 def first_guess(network: Network) -> Floats:

@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ..core.numerics import Floats, Incidence, Ints, least
-from ..ranking.laplacian import Laplacian, spread
-from ..ranking.rank import QUERIES_AT_ONCE
+from ..ranking.laplacian import QUERIES_AT_ONCE, Laplacian, spread
 from ..ranking.weights import Alternation, alternate, start_weights
 from .relations import Relations
 from .unified import Tuples, edge_rows, node_offsets, unified_pins
