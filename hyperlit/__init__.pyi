@@ -1,9 +1,9 @@
-from .app.curves import plot_convergence as plot_convergence
-from .app.curves import plot_learning_curves as plot_learning_curves
-from .app.curves import plot_precision_recall as plot_precision_recall
 from .app.drawing import plot_hypergraph as plot_hypergraph
+from .app.plots import plot_convergence as plot_convergence
 from .app.plots import plot_explanation as plot_explanation
 from .app.plots import plot_intervals as plot_intervals
+from .app.plots import plot_learning_curves as plot_learning_curves
+from .app.plots import plot_precision_recall as plot_precision_recall
 from .app.plots import plot_probabilities as plot_probabilities
 from .app.plots import plot_weights as plot_weights
 from .app.report import report as report

@@ -75,7 +75,7 @@ def test_a_plot_returns_its_axes_and_draws_names_as_typed(draw, expected):
 @pytest.mark.parametrize("edges", [[], [[]], [["a"]], [["a", "b"], ["c"], []]])
 def test_hypergraphs_with_little_in_them_are_shown(edges):
     graph = hl.Hypergraph(edges)
-    assert len(hl.plot_hypergraph(graph, ax=Figure().subplots()).lines) == len(graph.nodes)
+    assert len(hl.plot_hypergraph(graph, ax=Figure().subplots()).patches) == len(edges)
     assert f"{len(edges)} edges" in graph._repr_html_()
 
 

@@ -143,7 +143,7 @@ def plot_panels(results: pd.DataFrame) -> None:
     """Precision against recall, with a panel for each value of the column data."""
     from matplotlib.pyplot import subplots
 
-    from hyperlit.app.curves import plot_precision_recall
+    from hyperlit.app.plots import plot_precision_recall
 
     parts = results.groupby("data", sort=False)
     figure, panels = subplots(1, len(parts), figsize=(10, 3.6), layout="constrained", squeeze=False)
