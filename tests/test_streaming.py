@@ -15,13 +15,13 @@ from distributed import Client, LocalCluster
 
 from hyperlit.app import large
 from hyperlit.app.cli import main
-from hyperlit.core.cells import TableOptions
 from hyperlit.core.errors import InputError
 from hyperlit.io import reader
 from hyperlit.learning import digest, meetings, streaming
 from hyperlit.learning.classify import classify
 from hyperlit.learning.passes import Chunks, workers
 from hyperlit.learning.streaming import fit_chunks, label_chunk
+from hyperlit.tables.cells import TableOptions
 
 assert_same = partial(pd.testing.assert_frame_equal, rtol=0, atol=2e-6)
 

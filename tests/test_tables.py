@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 from hyperlit.core import tables
-from hyperlit.core.cells import TableOptions
 from hyperlit.core.errors import InputError
 from hyperlit.core.hypergraph import Hypergraph
-from hyperlit.core.tables import Encoding, encode_table, summarise
+from hyperlit.tables.cells import TableOptions
+from hyperlit.tables.encoding import Encoding, encode_table, summarise
 
 
 def members(graph):

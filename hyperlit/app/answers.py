@@ -12,14 +12,14 @@ from contextlib import contextmanager, suppress
 import pandas as pd
 import pyarrow as pa
 
-from ..core.cells import as_arrow
 from ..core.errors import InputError
 from ..core.labels import STATUSES
 from ..io.columns import as_text, clean, is_text
 from ..io.layout import fold
 from ..io.reader import TableFile
 from ..io.writer import Write
-from ..learning.leaks import ANSWERS
+from ..tables.cells import as_arrow
+from ..tables.leaks import ANSWERS
 
 # %% ../../nbs/app/answers.ipynb #5245da1c
 def earlier_answers(table: TableFile, target: str) -> list[str]:

@@ -21,12 +21,12 @@ from .cli import form_of, say
 from .large import is_streamed, label_in_chunks
 from .nodelabels import find_nodes, read_labels
 from .summary import summary
-from ..core.cells import TableOptions
 from ..core.errors import InputError, first_few
 from ..io.files import atomic, is_among, suffix_of
 from ..io.reader import TableFile, interpret
 from ..io.writer import Write, arrow_table, table_writer
 from ..learning.classify import Classification, classify
+from ..tables.cells import TableOptions
 
 Report = Callable[[Classification, list[str], Sequence[Hashable], pa.Table | None], None]
 

@@ -17,13 +17,13 @@ import pyarrow as pa
 
 from .answers import earlier_answers, joined
 from .summary import summary
-from ..core.cells import TableOptions
 from ..core.errors import InputError
 from ..core.runtime import progress_bar
 from ..io.reader import TableFile
 from ..io.writer import Write
 from ..learning.passes import Chunks, workers
 from ..learning.streaming import fit_chunks, label_chunk
+from ..tables.cells import TableOptions
 
 # %% ../../nbs/app/large.ipynb #cd0344df
 MAX_CELLS = 10_000_000

@@ -14,11 +14,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .cells import TableOptions
 from .errors import InputError, first_few, require_type
 from .labels import Names, as_names, locate, node_vector, require_unique
 from .numerics import Floats, Incidence, as_incidence, incidence_of, read_only
-from .tables import encode_table
+from ..tables.cells import TableOptions
+from ..tables.encoding import encode_table
 
 # %% ../../nbs/core/hypergraph.ipynb #d1d508fc
 def _sort_key(name: Any) -> tuple[str, Any]:

@@ -15,7 +15,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .numerics import Incidence, Ints
-from .tables import Encoding
+from ..tables.encoding import Encoding
 
 # %% ../../nbs/core/sampling.ipynb #7584f5a2
 def row_keys(

@@ -19,12 +19,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..core.cells import as_arrow
 from ..core.errors import InputError, require_type
 from .columns import UNTYPED, as_text, holds
 from .files import PathLike, atomic, suffix_of
 from .formulas import guard
 from .layout import distinct_names
+from ..tables.cells import as_arrow
 
 Write = Callable[[pa.Table], None]
 

@@ -14,23 +14,23 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from ..core.cells import TableOptions
 from ..core.errors import InputError, require_positive, require_whole
 from ..core.hypergraph import Hypergraph, preview
 from ..core.labels import STATUSES, Names, encode_labels, locate
 from ..core.numerics import Floats, Incidence, Ints
 from ..core.runtime import Progress, progress_bar, stage
 from ..core.sampling import row_keys
-from ..core.tables import Encoding, encode_table
 from .advice import doubtful, most_useful
 from .digest import fit_in_memory
 from .explain import Explanation, explain
 from .features import read_features
-from .leaks import answer_columns, split_labels
 from .model import Model, check_request, fit_model
 from .rows import TableModel
 from .streaming import classify_dask, is_dask
 from .task import Nodes, graph_nodes, name_keys
+from ..tables.cells import TableOptions
+from ..tables.encoding import Encoding, encode_table
+from ..tables.leaks import answer_columns, split_labels
 
 # %% ../../nbs/learning/classify.ipynb #e2951c59
 @dataclass(frozen=True, repr=False, eq=False)

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from ..core.numerics import Floats, Incidence, pin_edges
 from ..core.runtime import Progress, silent
 from ..core.sampling import Sample, row_keys, stacked
-from ..core.tables import Encoding
 from .panel import MAX_LABELS, is_linked
 from .rows import TableModel, fit_table
 from .task import MAX_CHECKED
+from ..tables.encoding import Encoding
 
 # %% ../../nbs/learning/digest.ipynb #633cae58
 LABEL = "\0label"  # the name of the labels' column, which no column of the user's has

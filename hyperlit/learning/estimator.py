@@ -21,7 +21,6 @@ from sklearn.utils import check_consistent_length, check_random_state, column_or
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..core.cells import TableOptions
 from ..core.errors import InputError
 from ..core.labels import Names, encode_labels
 from ..core.numerics import Bools, Floats
@@ -31,6 +30,7 @@ from .geometry import is_sparse
 from .mixture import choose
 from .model import check_request
 from .rows import TableModel
+from ..tables.cells import TableOptions
 
 # %% ../../nbs/learning/estimator.ipynb #821873bd
 def _read_y(y: Any) -> tuple[NDArray[Any], Bools]:

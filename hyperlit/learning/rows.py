@@ -17,11 +17,11 @@ from ..core.labels import encode_labels, locate
 from ..core.numerics import Floats, Incidence
 from ..core.runtime import Progress, silent
 from ..core.sampling import row_keys
-from ..core.tables import Encoding
-from .leaks import by_products
 from .model import Model, fit_model
 from .panel import is_linked
 from .task import MAX_CHECKED, Nodes, table_nodes
+from ..tables.encoding import Encoding
+from ..tables.leaks import by_products
 
 # %% ../../nbs/learning/rows.ipynb #61f3ea8d
 @dataclass(frozen=True)

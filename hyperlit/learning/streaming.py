@@ -13,19 +13,19 @@ from typing import Any, Self
 
 import pandas as pd
 
-from ..core.cells import TableOptions
 from ..core.errors import InputError
 from ..core.labels import MAX_CLASSES, as_names, locate
 from ..core.runtime import Progress, silent, stage
 from ..core.sampling import stacked
-from ..core.tables import Encoding, TableSummary, summarise
 from . import digest
 from .digest import Digest
-from .leaks import answer_columns
 from .meetings import Meetings
 from .model import check_request
 from .passes import Partitions, Source
 from .rows import TableModel, fit_table
+from ..tables.cells import TableOptions
+from ..tables.encoding import Encoding, TableSummary, summarise
+from ..tables.leaks import answer_columns
 
 # %% ../../nbs/learning/streaming.ipynb #5f82e093
 @dataclass(frozen=True)

@@ -20,9 +20,9 @@ from scipy import sparse
 from ..core.hypergraph import Hypergraph
 from ..core.numerics import Floats, Ints, deal_folds
 from ..core.runtime import one_blas_thread
-from ..core.tables import Encoding
 from .features import Smoothing, read_features
 from .geometry import MAX_DENSE, Geometry, Points, Rows, Scale
+from ..tables.encoding import Encoding
 
 # %% ../../nbs/learning/task.ipynb #3b400c26
 @dataclass(frozen=True)
