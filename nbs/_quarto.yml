@@ -6,11 +6,14 @@ format:
     theme: default
     css: styles.css
     toc: true
+    toc-depth: 2
+    code-overflow: wrap
     html-math-method: mathml
     grid:
       sidebar-width: 290px
-      body-width: 940px
-      margin-width: 220px
+      body-width: 900px
+      margin-width: 190px
+      gutter-width: 1.25rem
 
 filters: [readme.lua]
 
