@@ -12,7 +12,7 @@ import pooch
 import pytest
 
 from hyperlit.core.errors import InputError
-from hyperlit.io import downloads
+from hyperlit.io import datasets
 from hyperlit.io.datasets import load_dblp, load_hypergraph, load_lastfm, load_table
 
 MUSHROOM = "p," + ",".join("x" * 21) + ",?\n"
@@ -26,8 +26,8 @@ def site(tmp_path, monkeypatch):
     server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     root = f"http://127.0.0.1:{server.server_port}"
-    local = {key: f"{root}/{Path(url).name}" for key, url in downloads.PUBLISHERS.items()}
-    monkeypatch.setattr(downloads, "PUBLISHERS", local)
+    local = {key: f"{root}/{Path(url).name}" for key, url in datasets.PUBLISHERS.items()}
+    monkeypatch.setattr(datasets, "PUBLISHERS", local)
     monkeypatch.setattr(pooch, "os_cache", lambda project: tmp_path / "cache")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("HYPERLIT_DATA", raising=False)
@@ -42,6 +42,18 @@ def test_a_file_is_fetched_once(site):
     (site / "agaricus-lepiota.data").unlink()
     assert first.equals(load_table("mushroom"))
     assert first["class"].tolist() == ["p"] and first["habitat"].isna().all()
+
+
+@pytest.mark.parametrize("page", ["\n<!DOCTYPE html><title>Sign in</title>", "<html>Moved", ""])
+def test_a_web_page_is_refused_and_not_cached(site, tmp_path, page):
+    for name in "agaricus-lepiota.data", "hetrec2011-lastfm-2k.zip":
+        (site / name).write_text(page)
+    for load in partial(load_table, "mushroom"), load_lastfm:
+        with pytest.raises(InputError, match="a web page or empty.*put it at"):
+            load()
+    assert not list((tmp_path / "cache").iterdir())
+    (site / "agaricus-lepiota.data").write_text(MUSHROOM)
+    assert len(load_table("mushroom")) == 1
 
 
 def test_the_users_folder_comes_first(site, tmp_path, monkeypatch):

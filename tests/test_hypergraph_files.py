@@ -2,15 +2,19 @@
 
 import json
 import random
+import warnings
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
 import xgi
 
 import hyperlit as hl
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*(leaves out|is not used|incidence weights)")
+pytestmark = pytest.mark.filterwarnings("ignore::hyperlit.core.errors.InputWarning")
 NAMES = [
     "a",
     "007",
@@ -89,6 +93,160 @@ def test_hmetis_weight_codes(tmp_path, text, weights, sizes):
         assert content(graph) == content(hl.Hypergraph([[1, 2], [2, 3]], weights))
         assert [node["weight"] for node in graph.attrs.get("nodes", {}).values()] == sizes
         hl.write(graph, path)
+
+
+def read_text(folder, text, name="graph.txt", **options):
+    """The hypergraph in a file with this `text`, and what the reader warned of."""
+    (folder / name).write_text(text, "utf-8")
+    with warnings.catch_warnings(record=True, action="always", category=hl.InputWarning) as said:
+        graph = hl.read(folder / name, **options)
+    return graph, " ".join(str(warning.message) for warning in said)
+
+
+@pytest.mark.parametrize("separator", [" ", "   ", "\t", ",", ", ", ";", "|", " | ", "::"])
+@pytest.mark.parametrize("names", ["abcxy", [1, 2, 3, 4, 5]], ids=["words", "numbers"])
+@pytest.mark.parametrize("weights", [None, [0.5, 1, 1e-05]], ids=["plain", "weighted"])
+def test_an_edge_list_has_the_same_nodes_however_it_is_saved(tmp_path, separator, names, weights):
+    groups = [names[:2], names[1:3], names[2:]]
+    rows = [[*group, *(weights[i : i + 1] if weights else [])] for i, group in enumerate(groups)]
+    body = "".join(separator.join(map(str, row)) + "\n" for row in rows)
+    header = separator.join(["Source", "Target", "Weight"][: 3 if weights else 2]) + "\n"
+    for text in [
+        body,
+        f"% made on 3 May, 2024\n%\n{body}# the end\n",
+        header + body,
+        f"My links, 2024\n\n{header}{body}{header}",
+    ]:
+        graph, said = read_text(tmp_path, text)
+        assert content(graph) == content(hl.Hypergraph(map(list, groups), weights)), text
+        assert ("header" in said) == (header in text) and "read as a node" not in said
+        assert bool(said) == (header in text or bool(weights))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "groups", "weights"),
+    [
+        ("a b 2\nb c 1\n", {}, ["ab", "bc"], [2, 1]),
+        ("a;b;0,5\nb;c;1\n", {}, ["ab", "bc"], [0.5, 1]),
+        ("a b 0,5\nb c 1\n", {}, ["ab", "bc"], [0.5, 1]),
+        ("a b 2\nb c 1\n", {"weighted": False}, ["ab2", "bc1"], None),
+        ("1 2 7\n2 3 4\n", {"weighted": True}, [[1, 2], [2, 3]], [7, 4]),
+        ("u v weight\n1 2 7\n2 3 4\n", {}, [[1, 2], [2, 3]], [7, 4]),
+        ("%%sym unweighted\n1 2\n#a note\n2 3 # another\n", {}, [[1, 2], [2, 3]], None),
+        ("a/b\nb/c\n", {"form": hl.Form(separator="/")}, ["ab", "bc"], None),
+        ("p q\na b\n", {"form": hl.Form(header=True)}, ["ab"], None),
+        ("p q\n1 2\n2 3\n", {"form": hl.Form(header=False)}, ["pq", "12", "23"], None),
+        ("node1 node2\nnode2 x\n", {}, [["node1", "node2"], ["node2", "x"]], None),
+        ("#ai #ml\n#ml ##s\n", {}, [["#ai", "#ml"], ["#ml", "##s"]], None),
+    ],
+)
+def test_how_an_edge_list_is_read(tmp_path, text, options, groups, weights):
+    graph, _ = read_text(tmp_path, text, **options)
+    assert content(graph) == content(hl.Hypergraph(map(list, groups), weights))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("author coauthor\na b\nb c\nc a\n", "line 1 is read as an edge"),
+        ("a b\n%note\nb c\n", "line 2 is read as an edge"),
+        ("a/b\nb/c\n", "'a/b' is read as one name"),
+        ("a - b\nb - c\n", "'-' is read as one name"),
+        ("a b 0.5\nb c\n", "'0.5' is read as a node"),
+        ("0.5 a b\n2 b c\n", "'0.5' is read as a node"),
+        ("1 2 1\n2 3 4\n", "--weighted"),
+    ],
+)
+def test_a_doubtful_edge_list_keeps_every_word_and_says_so(tmp_path, text, message):
+    graph, said = read_text(tmp_path, text)
+    assert message in said and set(map(str, graph.nodes)) == set(text.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1 2 {'weight': 3}\n2 3 {}", "brackets"),
+        ("[1, 2]\n[2, 3]", "brackets"),
+        ("a -> b\nb -> c", "arrows"),
+        ("first: a b\nsecond: b c", "name of an edge"),
+        ("from to weight\na b 1\nb c\n", "line 3 ends in 'c', which is no weight"),
+        ("a b -0.5\nb c 1\n", "negative"),
+    ],
+)
+def test_an_edge_list_with_more_than_nodes_and_weights_is_refused(tmp_path, text, message):
+    with pytest.raises(hl.InputError, match=message):
+        read_text(tmp_path, text)
+
+
+MEMBERSHIPS = {
+    "node": ["a", "x", "x", "007", "alone"],
+    "edge": ["e", "e", "f", "f", ""],
+    "Weight": [2.5, None, 3, 3, None],
+    "direction": ["tail", "Head", "tail", None, None],
+}
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pa.table])
+def test_memberships_in_memory_and_in_a_file_agree(tmp_path, kind):
+    edges = {"e": (["a"], ["x"]), "f": (["x", "007"], ["007"])}
+    expected = content(hl.Hypergraph.directed(edges, [2.5, 3], ["a", "x", "007", "alone"]))
+    assert content(hl.Hypergraph.from_memberships(kind(MEMBERSHIPS))) == expected
+    graph, said = read_text(tmp_path, pd.DataFrame(MEMBERSHIPS).to_csv(index=False), "graph.csv")
+    assert content(graph) == expected and not said
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [("Weight", [1, 2, 3, 3, 1]), ("Weight", ["heavy"] * 5), ("direction", ["north"] * 5)],
+)
+def test_a_membership_column_that_cannot_be_used_is_named(tmp_path, column, cells):
+    table = pd.DataFrame(MEMBERSHIPS | {column: cells})
+    with pytest.raises(hl.InputError, match=column):
+        hl.Hypergraph.from_memberships(table)
+    with pytest.raises(hl.InputError, match=f"(?i){column}"):
+        read_text(tmp_path, table.to_csv(index=False), "graph.csv")
+
+
+@pytest.mark.parametrize("names", [[2**60 + 1, 2**60 + 2, None], [(0, 1), (0, 2), None]])
+def test_members_keep_their_identity(names):
+    table = {"node": names, "edge": ["e", "e", "f"]}
+    tables = [pd.DataFrame(table, dtype=object)] + [pa.table(table)] * isinstance(names[0], int)
+    for one in tables:
+        assert hl.Hypergraph.from_memberships(one).nodes.tolist() == names[:2]
+
+
+def test_links_are_directed_edges_from_source_to_destination(tmp_path):
+    text = "Cited;year;Citing;weight\n007;2020;7;0,5\n7;2021;NA;\n;;alone;\n"
+    graph, said = read_text(tmp_path, text, "links.csv", source="citing", dest="cited")
+    edges = [(["7"], ["007"]), (["NA"], ["7"])]
+    expected = hl.Hypergraph.directed(edges, [0.5, 1], ["7", "007", "NA", "alone"])
+    assert content(graph) == content(expected) and "'year'" in said
+    for options, message in [
+        ({}, "--source and --dest"),
+        ({"source": "citing"}, "both --source and --dest"),
+        ({"source": "citing", "dest": "Citing"}, "two different columns"),
+    ]:
+        with pytest.raises(hl.InputError, match=message):
+            hl.read(tmp_path / "links.csv", **options)
+
+
+STORED = ["007", "NA", "two words", "x,y", "é", "=1", "@alice", "-5 kg", "+44 20"]
+STORED += ["#tag", "%a", "q;r", "a|b", '"']
+
+
+@pytest.mark.parametrize(
+    "file",
+    sorted(Path(__file__).parent.glob("files/hypergraphs-0.1/*")),
+    ids=lambda file: file.name,
+)
+def test_a_file_of_version_0_1_opens_whole(file):
+    edges = {"e": (STORED[:5], STORED[4:9]), "=f": (STORED[9:], ["007"]), "none": ([], [])}
+    expected = {
+        "directed": hl.Hypergraph.directed(edges, [0.5, 3, 1], [*STORED, "alone"]),
+        "groups": hl.Hypergraph([STORED[9:12], STORED[:9], STORED[10:13]]),
+        "numbered": hl.Hypergraph([[1, 2], [], [2, 3, 4]], [2, 1, 5], range(1, 6)),
+    }
+    assert content(hl.read(file)) == content(expected[file.stem])
 
 
 HIF = {

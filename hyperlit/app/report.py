@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 from .. import __version__
 from .plots import plot_explanation, plot_intervals, plot_probabilities
 from ..core.errors import InputError, require_type
-from ..core.hypergraph import table_html
+from ..core.labels import table_html
 from ..learning.classify import Classification
 
 # %% ../../nbs/app/report.ipynb #aed9752a

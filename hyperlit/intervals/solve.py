@@ -17,8 +17,8 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, require_positive, require_whole, unknown
-from ..core.hypergraph import Hypergraph, preview, require_hypergraph
-from ..core.labels import Names, by_node, encode_signs, node_vector
+from ..core.hypergraph import Hypergraph, require_hypergraph
+from ..core.labels import Names, by_node, encode_signs, node_vector, preview
 from ..core.numerics import Floats, Ints, deal_folds
 from ..core.runtime import Progress, progress_bar, silent
 from .confidence import active_edges, pinned_nodes

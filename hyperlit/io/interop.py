@@ -16,9 +16,8 @@ from msgspec import UNSET
 from ..core.errors import InputError
 from ..core.hypergraph import Hypergraph, require_hypergraph
 from ..core.numerics import Ints, incidence_of
-from .hmetis import MAX_UNSEEN_NODES
-from .plain import mention
-from .records import Document, Edge, Node, Pin, Record, from_records, to_records
+from .formats import MAX_UNSEEN_NODES, mention
+from .hif import Document, Edge, Node, Pin, Record, from_records, to_records
 
 # %% ../../nbs/io/interop.ipynb #3c8164ae
 def _flat(record: Record) -> dict[str, Any]:

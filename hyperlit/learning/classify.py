@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, require_positive, require_whole
-from ..core.hypergraph import Hypergraph, preview
-from ..core.labels import STATUSES, Names, encode_labels, locate
+from ..core.hypergraph import Hypergraph
+from ..core.labels import STATUSES, Names, encode_labels, locate, preview
 from ..core.numerics import Floats, Incidence, Ints
 from ..core.runtime import Progress, progress_bar, stage
 from ..core.sampling import row_keys

@@ -25,8 +25,8 @@ from hyperlit.core.errors import (
     require_whole,
     unknown,
 )
-from ..core.hypergraph import Hypergraph, preview
-from ..core.labels import Names, node_vector
+from ..core.hypergraph import Hypergraph
+from ..core.labels import Names, node_vector, preview
 from ..core.numerics import Floats, Incidence, reciprocal
 from ..core.runtime import Progress, one_blas_thread, progress_bar, silent
 from .laplacian import Laplacian, query_vector, spread, undirected_pins
