@@ -10,15 +10,17 @@ __all__ = ['Vectors', 'Embed', 'DEFAULT_MODEL', 'DEFAULT_COPY', 'WEIGHTS', 'BATC
 import hashlib
 import json
 import os
+import shutil
 import sqlite3
+import tempfile
 import warnings
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -65,7 +67,7 @@ def downloaded(name: str) -> Path:
             return folder
     try:
         offered = list_repo_files(repository)
-        weights = [f"{file}*" for file in WEIGHTS if file in offered][:1]
+        weights = [f"*{file}*" for file in WEIGHTS if file in offered][:1]
         return Path(fetch(allow_patterns=["*.json", "*.model", "vocab.txt", *weights]))
     except Exception as error:  # the hub's errors and its HTTP client's have no common base
         reason = str(error).strip().partition("\n")[0]
@@ -194,14 +196,16 @@ class Embedder:
         return Embedder, (self.model,)
 
     @cached_property
-    def _scratch(self) -> "TemporaryDirectory[str]":
-        return TemporaryDirectory(prefix="hyperlit-")
+    def _scratch(self) -> Path:
+        folder = tempfile.mkdtemp(prefix="hyperlit-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return Path(folder) / "vectors"
 
     @cached_property
     def _source(self) -> tuple[Callable[[list[str]], Any], Path]:
         """The function that embeds, and the file of its vectors."""
         if callable(self.model):
-            return self.model, Path(self._scratch.name) / "vectors"
+            return self.model, self._scratch
         folder, weights = model_file(self.model)
         version = fingerprint(folder, weights)
         file = cache_folder() / f"{version}.sqlite"
@@ -215,7 +219,7 @@ class Embedder:
             message = f"vectors are not kept, since {file} cannot be used ({error})"
             remedy = "delete it, or set HYPERLIT_CACHE to another folder"
             warnings.warn(f"{message}: {remedy}", InputWarning, stacklevel=2)
-        self._source = function, file = function, Path(self._scratch.name) / "vectors"
+        self._source = function, file = function, self._scratch
         return through_cache(file, function, texts)
 
     def __call__(self, texts: Sequence[str], progress: Progress = silent) -> Vectors:

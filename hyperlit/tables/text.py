@@ -130,7 +130,9 @@ def singular_axes(terms: Terms, seed: int) -> Vectors:
     """Terms × at most `DIMENSIONS`: the leading right singular vectors."""
     if not terms.nnz:
         return np.zeros((terms.shape[1], 1), np.float32)
-    _, values, axes = randomized_svd(terms, DIMENSIONS, n_iter=2, random_state=seed)
+    _, values, axes = randomized_svd(
+        terms, DIMENSIONS, n_iter=2, power_iteration_normalizer="LU", random_state=seed
+    )
     return np.ascontiguousarray(axes[values > 1e-4 * values[0]].T)
 
 # %% ../../nbs/tables/text.ipynb #7bd3b7b7
