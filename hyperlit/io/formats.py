@@ -161,7 +161,7 @@ def _ends_in_weights(words: Texts) -> bool:
     sizes = np.diff(np.flatnonzero(last), prepend=-1)
     if not len(sizes) or sizes.min() < 2 or sizes.max() < 3:
         return False
-    ends, others = words[last], words[~last].drop_duplicates()
+    ends, others = words[last], words[~last][:10_000]  # a sample shows what the names are like
     if not _matching(ends, _NUMBER).all():
         return False
     fractions = _matching(ends, _FRACTION).any() and not _matching(others, _FRACTION).any()
@@ -182,14 +182,14 @@ def _doubts(words: Texts, rows: Ints, names: Texts) -> Iterator[str]:
     starts = np.flatnonzero(np.diff(lines, prepend=0))
     sizes = np.diff(starts, append=len(lines))
     linked = np.maximum.reduceat(np.bincount(rows)[rows], starts) > 1
-    marked = _matching(words, "^[#%]")
+    marked = _matching(names, "^[#%]")[rows]
     comments = lines[marked] if np.isin(np.flatnonzero(marked), starts).all() else []
     alone = lines[:1] if not linked[0] and len(linked) > 3 and linked[1:].mean() > 0.9 else []
     for line in [*comments[:1], *alone][:1]:
         yield f"line {line} is read as an edge; if it is a header or comment, start it with '# '"
 
-    inner = r"[\t;|]|\w,\w|^\d+\s+\d+$|^\W+$"
-    split = _matching(names, inner)[rows] | ((sizes == 1).repeat(sizes) & _matching(words, r"\W"))
+    split = _matching(names, r"[\t;|]|\w,\w|^\d+\s+\d+$|^\W+$")[rows]
+    split |= (sizes == 1).repeat(sizes) & _matching(names, r"\W")[rows]
     if np.maximum.reduceat(split, starts).mean() > 0.5:
         yield f"{words[split].iloc[0]!r} is read as one name; if it is not, give --separator"
 
@@ -220,14 +220,14 @@ def _parse_edges(text: str, form: Form, weighted: bool | None) -> tuple[Hypergra
         weighted = True
     elif weighted is None and (weighted := _ends_in_weights(words)):
         notes.append("the last number of each line is read as its weight (see --no-weighted)")
-    edges = words.index.unique()
+    edges = words.index[_is_last(words)]
     if weighted:
         words, weights = _take_weights(words)
     rows, nodes = _names_in(pa.array(words))
     words, rows = words[rows >= 0], rows[rows >= 0]
     if len(words):
         notes += _doubts(words, rows, pd.Series(nodes.astype(str), dtype=words.dtype))
-    pins = incidence_of(rows, edges.searchsorted(words.index), (len(nodes), len(edges)))
+    pins = incidence_of(rows, edges.get_indexer(words.index), (len(nodes), len(edges)))
     return Hypergraph.from_incidence(pins, weights=weights, nodes=nodes), notes
 
 
