@@ -128,6 +128,7 @@ def test_an_edge_list_has_the_same_nodes_however_it_is_saved(tmp_path, separator
     [
         ("a b 2\nb c 1\n", {}, ["ab", "bc"], [2, 1]),
         ("a;b;0,5\nb;c;1\n", {}, ["ab", "bc"], [0.5, 1]),
+        ("1.0 2.0 0.5\n2.0 3.0 1.0\n", {}, [["1.0", "2.0"], ["2.0", "3.0"]], [0.5, 1]),
         ("a b 0,5\nb c 1\n", {}, ["ab", "bc"], [0.5, 1]),
         ("a b 2\nb c 1\n", {"weighted": False}, ["ab2", "bc1"], None),
         ("1 2 7\n2 3 4\n", {"weighted": True}, [[1, 2], [2, 3]], [7, 4]),
@@ -170,6 +171,8 @@ def test_a_doubtful_edge_list_keeps_every_word_and_says_so(tmp_path, text, messa
         ("a -> b\nb -> c", "arrows"),
         ("first: a b\nsecond: b c", "name of an edge"),
         ("from to weight\na b 1\nb c\n", "line 3 ends in 'c', which is no weight"),
+        ("1 2 0.5\n" * 5 + "2 3\n", "line 6 has no weight"),
+        ("a b 2\n" * 5 + "b c n/a\n", "line 6 has no weight"),
         ("a b -0.5\nb c 1\n", "negative"),
     ],
 )

@@ -149,7 +149,21 @@ def _words(lines: Texts, mark: str) -> Texts:
 
 # %% ../../nbs/io/formats.ipynb #db389ef2
 _NUMBER = r"^[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?$"
-_FRACTION = r"^[-+]?(\d*[.,]\d+(e[-+]?\d+)?|\d+e-\d+)$"
+_DECIMAL = r"^[-+]?(\d*[.,]\d+(e[-+]?\d+)?|\d+e-\d+)$"
+
+
+def _as_floats(words: Texts) -> Floats:
+    """Each word as a number, or NaN."""
+    numbers = words.where(_matching(words, _NUMBER)).str.replace(",", ".")
+    return np.asarray(pa.array(numbers).cast(pa.float64()))
+
+
+def _likeness(words: Texts) -> Ints:
+    """3 for a fraction, 2 for a whole number with a decimal point, 1 for one without, else 0."""
+    numbers = _as_floats(words)
+    return np.select(
+        [numbers > np.floor(numbers), _matching(words, _DECIMAL), np.isfinite(numbers)], [3, 2, 1]
+    )
 
 
 def _is_last(words: Texts) -> Bools:
@@ -159,21 +173,25 @@ def _is_last(words: Texts) -> Bools:
 def _ends_in_weights(words: Texts) -> bool:
     last = _is_last(words)
     sizes = np.diff(np.flatnonzero(last), prepend=-1)
-    if not len(sizes) or sizes.min() < 2 or sizes.max() < 3:
+    if len(sizes) < 2 or sizes.max() < 3:
         return False
-    ends, others = words[last], words[~last][:10_000]  # a sample shows what the names are like
-    if not _matching(ends, _NUMBER).all():
+    ends, others = _likeness(words[last]), _likeness(words[~last][:10_000]).max()
+    fits = (ends > 0) & (sizes > 1 + (ends <= max(others, 1)))  # "1 2" is two nodes
+    if ends.max() <= others or fits.mean() < 0.8:
         return False
-    fractions = _matching(ends, _FRACTION).any() and not _matching(others, _FRACTION).any()
-    return bool(fractions or (len(ends) > 1 and not _matching(others, _NUMBER).any()))
+    if not fits.all():
+        line = words.index[last][fits.argmin()]
+        raise InputError(f"line {line} has no weight, unlike the others (see --weighted)")
+    return True
 
 
 def _take_weights(words: Texts) -> tuple[Texts, Floats]:
     """The `words` without the last of each line, and those as numbers."""
     last = _is_last(words)
-    if len(wrong := words[last][~_matching(words[last], _NUMBER)]):
+    weights = _as_floats(words[last])
+    if len(wrong := words[last][np.isnan(weights)]):
         raise InputError(f"line {wrong.index[0]} ends in {wrong.iloc[0]!r}, which is no weight")
-    return words[~last], words[last].str.replace(",", ".").to_numpy(float)
+    return words[~last], weights
 
 # %% ../../nbs/io/formats.ipynb #2e66ad21
 def _doubts(words: Texts, rows: Ints, names: Texts) -> Iterator[str]:
@@ -193,7 +211,7 @@ def _doubts(words: Texts, rows: Ints, names: Texts) -> Iterator[str]:
     if np.maximum.reduceat(split, starts).mean() > 0.5:
         yield f"{words[split].iloc[0]!r} is read as one name; if it is not, give --separator"
 
-    fractions = _matching(names, _FRACTION)
+    fractions = _matching(names, _DECIMAL)
     if fractions.any() and not fractions.all():
         yield f"{names[fractions].iloc[0]!r} is read as a node; a weight ends every line, or none"
     elif (sizes == 3).all() and _matching(names, _NUMBER).all():
