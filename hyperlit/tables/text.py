@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Terms', 'WORD_CHARACTERS', 'NGRAM_CHARACTERS', 'NGRAMS', 'MAX_TERMS', 'DIMENSIONS', 'SAMPLE_TEXTS',
            'SAMPLE_CHARACTERS', 'TERMS_BESIDE_MODEL', 'as_strings', 'split_words', 'count_items', 'ngram_factors',
-           'Vocabulary', 'singular_axes', 'sample_of', 'present', 'TextVectors', 'TextFeatures']
+           'commonest', 'unit', 'Vocabulary', 'singular_axes', 'sample_of', 'present', 'TextVectors', 'TextFeatures']
 
 # %% ../../nbs/tables/text.ipynb #e174e8e1
 from dataclasses import dataclass, replace
@@ -77,13 +77,15 @@ def ngram_factors(texts: pa.Array) -> tuple[Terms, Terms]:
 MAX_TERMS = 100_000  # of each kind
 
 
-def _commonest(counts: NDArray[Any]) -> Ints:
+def commonest(counts: NDArray[Any], most: int) -> Ints:
+    """The positions of the `most` largest `counts` above 0, in order of position."""
     seen = np.flatnonzero(counts)
-    return np.sort(seen[np.argsort(-counts[seen], kind="stable")[:MAX_TERMS]])
+    return np.sort(seen[np.argsort(-counts[seen], kind="stable")[:most]])
 
 
-def _unit(rows: Any) -> Any:
-    return normalize(rows, copy=False) if min(rows.shape) else rows
+def unit(rows: Any, norm: str = "l2") -> Any:
+    """`rows` scaled to length 1, in place and in their own precision."""
+    return normalize(rows, norm, copy=False) if min(rows.shape) else rows
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,9 +101,9 @@ class Vocabulary:
         """The commonest terms in `texts`, with equal weights."""
         words = split_words(texts).flatten()
         words, counts = words.filter(pc.not_equal(words, "")).value_counts().flatten()
-        words = words.take(_commonest(counts.to_numpy())).to_pylist()
+        words = words.take(commonest(counts.to_numpy(), MAX_TERMS)).to_pylist()
         pieces, ngrams = ngram_factors(texts)
-        hashes = _commonest(pieces.sum(axis=0) @ ngrams)
+        hashes = commonest(pieces.sum(axis=0) @ ngrams, MAX_TERMS)
         return cls(words, hashes, np.ones(len(words) + len(hashes), np.float32))
 
     def count(self, texts: pa.Array) -> list[Terms]:
@@ -120,7 +122,7 @@ class Vocabulary:
         """Rows of length 1 from `counts`, which are overwritten."""
         for kind, idf in zip(counts, np.split(self.idf, [len(self.words)]), strict=True):
             kind.data = (1 + np.log(kind.data)) * idf[kind.indices]
-        return sparse.csr_array(_unit(sparse.hstack([_unit(kind) for kind in counts], "csr")))
+        return sparse.csr_array(unit(sparse.hstack([unit(kind) for kind in counts], "csr")))
 
 # %% ../../nbs/tables/text.ipynb #889665e1
 DIMENSIONS = 192
@@ -180,7 +182,7 @@ class TextFeatures:
         if embed is not None and embed is not False and len(sample):
             embedder = Embedder(embed)
             embedded = embedder(texts.take(sample).to_pylist(), stage(progress, 0, 0.8))
-            centre = _unit(embedded).mean(axis=0)
+            centre = unit(embedded).mean(axis=0)
         vocabulary = Vocabulary.of(texts.take(sample))
         counts = vocabulary.count(texts)
         vocabulary = vocabulary.with_idf([kind[sample] for kind in counts])
@@ -202,13 +204,13 @@ class TextFeatures:
         return self._vectors(texts, self.vocabulary.tf_idf(self.vocabulary.count(texts)), progress)
 
     def _vectors(self, texts: pa.Array, terms: Terms, progress: Progress) -> TextVectors:
-        dense = _unit(terms @ self.axes)
+        dense = unit(terms @ self.axes)
         if self.embedder is not None and self.centre is not None:
             meaning, rows = np.zeros((len(texts), len(self.centre)), np.float32), present(texts)
             if len(rows):
                 embedded = self.embedder(texts.take(rows).to_pylist(), progress)
-                meaning[rows] = _unit(_unit(embedded) - self.centre)
-            dense = _unit(np.hstack([TERMS_BESIDE_MODEL * dense, meaning]))
+                meaning[rows] = unit(unit(embedded) - self.centre)
+            dense = unit(np.hstack([TERMS_BESIDE_MODEL * dense, meaning]))
         progress(1)
         return TextVectors(terms, dense)
 
