@@ -173,11 +173,11 @@ def _is_last(words: Texts) -> Bools:
 def _ends_in_weights(words: Texts) -> bool:
     last = _is_last(words)
     sizes = np.diff(np.flatnonzero(last), prepend=-1)
-    if len(sizes) < 2 or sizes.max() < 3:
+    if sizes.max(initial=0) < 3:
         return False
     ends, others = _likeness(words[last]), _likeness(words[~last][:10_000]).max()
     fits = (ends > 0) & (sizes > 1 + (ends <= max(others, 1)))  # "1 2" is two nodes
-    if ends.max() <= others or fits.mean() < 0.8:
+    if ends.max() <= others or fits.mean() < 0.8 or ends.tolist() == [1]:
         return False
     if not fits.all():
         line = words.index[last][fits.argmin()]
