@@ -8,7 +8,7 @@ __all__ = ['BLUE', 'RED', 'GREY', 'MAX_DRAWN', 'axes', 'literal', 'write_at', 'l
 # %% ../../nbs/app/drawing.ipynb #6b289bb9
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import cycle
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib import colormaps
@@ -48,8 +48,8 @@ def literal(name: object, most: int = 44) -> str:
 
 def write_at(ax: Axes, point: Floats, text: str, rise: float = 0, **style: Any) -> None:
     """Write `text` at a `point` of the drawing, raised by `rise` typographic points."""
-    style = {"ha": "center", "va": "center", "size": 9, "zorder": 7} | style
-    ax.annotate(text, (point[0], point[1]), (0, rise), textcoords="offset points", **style)
+    label = ax.annotate(text, (point[0], point[1]), (0, rise), textcoords="offset points")
+    label.update({"ha": "center", "va": "center", "size": 9, "zorder": 7} | style)
 
 # %% ../../nbs/app/drawing.ipynb #2cf7cbb0
 def _spread_out(steps: Floats) -> Floats:
@@ -110,7 +110,7 @@ def _draw_edges(ax: Axes, H: Hypergraph, nodes: Floats, hubs: Floats) -> None:
         ax.fill(*outline.T, facecolor=(colour, 0.13), edgecolor=(colour, 0.6), lw=0.9, zorder=0)
         if not H.is_directed and not _covers(region, nodes[~(tail | head)]):
             continue
-        ax.scatter(*hub, 28, color=colour, marker="s", zorder=2)
+        ax.scatter(hub[0], hub[1], 28, color=colour, marker="s", zorder=2)
         for node in np.flatnonzero(tail | head):
             tips = "<|" * int(tail[node]) + "-" + "|>" * int(head[node]) if H.is_directed else "-"
             line = {"arrowstyle": tips, "color": colour, "lw": 1.3, "shrinkA": 4, "shrinkB": 12}
@@ -128,9 +128,10 @@ def _write_captions(
 # %% ../../nbs/app/drawing.ipynb #33b79f2a
 def _draw_nodes(ax: Axes, H: Hypergraph, points: Floats, values: Floats, labelled: Any) -> None:
     shades = values / (np.abs(values).max(initial=0) or 1)
-    outlines = np.where(H.nodes.isin(labelled), 2.4, 0.7)
+    outlines = np.where(H.nodes.isin(labelled), 2.4, 0.7).tolist()
     colours = colormaps["RdBu"](0.5 + 0.35 * shades)
-    ax.scatter(*points.T, s=440, c=colours, edgecolors="#222222", linewidths=outlines, zorder=4)
+    xs, ys = points.T
+    ax.scatter(xs, ys, 440, colours, edgecolors="#222222", linewidths=outlines, zorder=4)
     inside = all(len(str(name)) <= 2 for name in H.nodes)
     for point, name, shade in zip(points, H.nodes, shades, strict=True):
         if inside:
@@ -146,7 +147,9 @@ def _number(value: float) -> str:
 
 def draw_interval(ax: Axes, point: Floats, lower: float, upper: float) -> None:
     """Draw the interval from `lower` to `upper` under the node at `point`, with its numbers."""
-    inches = ax.figure.dpi_scale_trans + ScaledTranslation(point[0], point[1], ax.transData)
+    inches = ax.figure.dpi_scale_trans + ScaledTranslation(
+        point[0], point[1], cast(Any, ax.transData)
+    )
 
     def bar(ends: list[float], colour: str, width: float, **style: Any) -> None:
         style |= {"transform": inches, "solid_capstyle": "round", "clip_on": False, "zorder": 5}

@@ -167,7 +167,7 @@ def _likeness(words: Texts) -> Ints:
 
 
 def _is_last(words: Texts) -> Bools:
-    return np.diff(words.index, append=0) != 0
+    return np.asarray(np.diff(words.index, append=0) != 0)
 
 
 def _ends_in_weights(words: Texts) -> bool:
@@ -180,7 +180,7 @@ def _ends_in_weights(words: Texts) -> bool:
     if ends.max() <= others or fits.mean() < 0.8 or ends.tolist() == [1]:
         return False
     if not fits.all():
-        line = words.index[last][fits.argmin()]
+        line = words.index[last][~fits][0]
         raise InputError(f"line {line} has no weight, unlike the others (see --weighted)")
     return True
 
@@ -194,29 +194,30 @@ def _take_weights(words: Texts) -> tuple[Texts, Floats]:
     return words[~last], weights
 
 # %% ../../nbs/io/formats.ipynb #2e66ad21
-def _doubts(words: Texts, rows: Ints, names: Texts) -> Iterator[str]:
-    """Reasons to think that some `words` are no nodes. `rows` has their positions in `names`."""
-    lines = words.index.to_numpy()
+def _doubts(lines: Ints, rows: Ints, names: Texts) -> Iterator[str]:
+    """Reasons to doubt a reading, whose words are on those `lines` and are `names[rows]`."""
     starts = np.flatnonzero(np.diff(lines, prepend=0))
     sizes = np.diff(starts, append=len(lines))
+
     linked = np.maximum.reduceat(np.bincount(rows)[rows], starts) > 1
-    marked = _matching(names, "^[#%]")[rows]
-    comments = lines[marked] if np.isin(np.flatnonzero(marked), starts).all() else []
-    alone = lines[:1] if not linked[0] and len(linked) > 3 and linked[1:].mean() > 0.9 else []
-    for line in [*comments[:1], *alone][:1]:
+    marked = np.flatnonzero(_matching(names, "^[#%]")[rows])
+    is_title = not linked[0] and len(linked) > 3 and linked[1:].mean() > 0.9
+    if is_title or (len(marked) and np.isin(marked, starts).all()):
+        line = lines[0 if is_title else marked[0]]
         yield f"line {line} is read as an edge; if it is a header or comment, start it with '# '"
 
-    split = _matching(names, r"[\t;|]|\w,\w|^\d+\s+\d+$|^\W+$")[rows]
-    split |= (sizes == 1).repeat(sizes) & _matching(names, r"\W")[rows]
-    if np.maximum.reduceat(split, starts).mean() > 0.5:
-        yield f"{words[split].iloc[0]!r} is read as one name; if it is not, give --separator"
+    joined = _matching(names, r"[\t;|]|\w,\w|^\d+\s+\d+$|^\W+$")[rows]
+    joined |= (sizes == 1).repeat(sizes) & _matching(names, r"\W")[rows]
+    if np.maximum.reduceat(joined, starts).mean() > 0.5:
+        name = names.iloc[rows[joined][0]]
+        yield f"{name!r} is read as one name; if it is not, give --separator"
 
-    fractions = _matching(names, _DECIMAL)
-    if fractions.any() and not fractions.all():
-        yield f"{names[fractions].iloc[0]!r} is read as a node; a weight ends every line, or none"
+    decimals = _matching(names, _DECIMAL)
+    if decimals.any() and not decimals.all():
+        yield f"{names[decimals].iloc[0]!r} is read as a node; a weight ends every line, or none"
     elif (sizes == 3).all() and _matching(names, _NUMBER).all():
-        ends, last = rows.reshape(-1, 3)[:, :2], rows[2::3]
-        if (ends == last[:, None]).any() or 2 * len(set(last)) < len(np.unique(ends)):
+        ends, third = rows.reshape(-1, 3)[:, :2], rows[2::3]
+        if (ends == third[:, None]).any() or 2 * len(np.unique(third)) < len(np.unique(ends)):
             yield "the last number of each line is read as a node; for weights, give --weighted"
 
 # %% ../../nbs/io/formats.ipynb #85d60544
@@ -244,7 +245,7 @@ def _parse_edges(text: str, form: Form, weighted: bool | None) -> tuple[Hypergra
     rows, nodes = _names_in(pa.array(words))
     words, rows = words[rows >= 0], rows[rows >= 0]
     if len(words):
-        notes += _doubts(words, rows, pd.Series(nodes.astype(str), dtype=words.dtype))
+        notes += _doubts(words.index.to_numpy(), rows, pd.Series(nodes.astype(str)))
     pins = incidence_of(rows, edges.get_indexer(words.index), (len(nodes), len(edges)))
     return Hypergraph.from_incidence(pins, weights=weights, nodes=nodes), notes
 
