@@ -15,7 +15,6 @@ import numpy as np
 from ..core.errors import ConvergenceWarning
 from ..core.numerics import Bools, Floats, Incidence, Ints
 from ..core.runtime import Progress, in_parallel, kernel, silent, stage
-from .pdhg import PinFlows, no_flows, sweep_edges
 from hyperlit.intervals.potential import (
     Problem,
     edge_ends,
@@ -23,6 +22,7 @@ from hyperlit.intervals.potential import (
     fed_and_drained,
     without_pins,
 )
+from ..solver.proximal import PinFlows, no_flows, sweep_edges
 
 # %% ../../nbs/intervals/hein.ipynb #eb142556
 def _gap(problem: Problem, state: PinFlows, values: Floats) -> float:
