@@ -1095,6 +1095,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                       'hyperlit/ranking/weights.py'),
                                           'hyperlit.ranking.weights.Cost.__init__': ( 'ranking/weights.html#cost.__init__',
                                                                                       'hyperlit/ranking/weights.py'),
+                                          'hyperlit.ranking.weights.Cost.gradient': ( 'ranking/weights.html#cost.gradient',
+                                                                                      'hyperlit/ranking/weights.py'),
                                           'hyperlit.ranking.weights.Outcome': ( 'ranking/weights.html#outcome',
                                                                                 'hyperlit/ranking/weights.py'),
                                           'hyperlit.ranking.weights.Step': ('ranking/weights.html#step', 'hyperlit/ranking/weights.py'),

@@ -12,6 +12,7 @@ import hyperlit as hl
 from hyperlit.core.numerics import as_incidence, deal_folds
 from hyperlit.experiments.shapes import windows
 from hyperlit.experiments.solver_baselines import lift, solve_clarabel
+from hyperlit.intervals.confidence import by_merging, by_raising
 from hyperlit.intervals.hein import hein_path, hein_scores
 from hyperlit.intervals.potential import Problem, essential, soften
 from hyperlit.intervals.solve import problem_of
@@ -62,6 +63,28 @@ def test_the_subgradient_method_meets_the_oracle_and_its_gap_is_true(seed):
     found = hl.solve(graph, ENDS, "subgradient", tol=1e-3, max_iter=400_000)
     assert found.objective == pytest.approx(best, rel=2e-3, abs=1e-6)
     assert found.objective - best <= found.gap * (found.objective - constant) + 1e-7
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_markov_operator_is_a_subgradient_at_points_full_of_ties(seed):
+    graph, generator = random_graph(seed), np.random.default_rng(seed)
+    problem = problem_of(graph, ENDS)
+    free = problem.labels == 0
+    here = np.where(free, generator.integers(-2, 3, 14) / 2, problem.labels)
+    slope = hl.markov(graph, here, ENDS).to_numpy()
+    for reach in [1e-4, 1e-2, 2] * 10:
+        there = np.clip(here + reach * generator.uniform(-1, 1, 14) * free, -1, 1)
+        assert problem.potential(there) >= problem.potential(here) + slope @ (there - here) - 1e-12
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_papers_algorithms_give_the_same_intervals_from_any_minimiser(seed):
+    graph = random_graph(seed, 30, 16)
+    found = hl.solve(graph, ENDS)
+    minimiser = (0.2 * found.lower + 0.8 * found.upper).to_numpy()
+    for algorithm in [by_raising] if graph.is_directed else [by_raising, by_merging]:
+        ends = algorithm(problem_of(graph, ENDS), minimiser)
+        assert np.allclose(ends, [found.lower, found.upper], rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize("scale", [1e-9, 1e9])

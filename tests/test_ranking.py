@@ -49,8 +49,8 @@ def test_gradient_equals_finite_differences(seed):
     pins, random = random_hypergraph(seed).tails, np.random.default_rng(seed)
     weights, ranking = random.uniform(0.5, 1.5, 25) / 25, random.normal(size=30)
     ahead, behind = (
-        np.array([weight_objective(pins, ranking, 3.0, weights + h) for h in size * np.eye(25)])
-        for size in (1e-7, -1e-7)
+        np.array([weight_objective(Laplacian(pins, weights + h), ranking, 3.0) for h in nudges])
+        for nudges in (1e-7 * np.eye(25), -1e-7 * np.eye(25))
     )
     gradient = weight_gradient(Laplacian(pins, weights), ranking, 3.0)
     assert_allclose(gradient, (ahead - behind) / 2e-7, atol=1e-5)
@@ -76,6 +76,43 @@ def test_weights_stay_on_the_simplex_and_armijo_never_rises(step, start, kappa):
 def test_the_default_kappa_converges_and_cuts_no_edge(edges, step, start):
     fit = hl.learn_weights(random_hypergraph(2, edges, edges), {0: 1}, step=step, start=start)
     assert fit.converged and fit.weights.min() > 0.5 / edges
+
+
+def steepest_descent(H, query, fit):
+    """By the dense formula, how fast the objective can fall as weight moves to one edge."""
+
+    def cost(weights):
+        ranking = dense_ranking(H.with_weights(weights), 1 / 9) @ query
+        return query @ (query - ranking) / 9 + fit.kappa * weights @ weights
+
+    weights = fit.weights.to_numpy()
+    nudged = [cost(weights + 1e-8 * (corner - weights)) for corner in np.eye(len(weights))]
+    return (cost(weights) - min(nudged)) / 1e-8
+
+
+@pytest.mark.parametrize("step", ["armijo", "closed"])
+@pytest.mark.parametrize("kappa", [0.01, 0.1])
+@pytest.mark.parametrize("asked", [1, 3])
+@pytest.mark.parametrize("seed", range(4))
+def test_converged_means_stationary_and_anything_else_warns(seed, asked, kappa, step, recwarn):
+    H, query = random_hypergraph(seed), 1.0 * (np.arange(30) < asked)
+    fit = hl.learn_weights(H, query, kappa=kappa, step=step, max_iter=60)
+    assert [warning.category for warning in recwarn] == [hl.ConvergenceWarning] * (
+        not fit.converged
+    )
+    assert not fit.converged or steepest_descent(H, query, fit) < 1e-3 * kappa
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_line_search_gets_past_weights_of_zero(seed):
+    fit = hl.learn_weights(random_hypergraph(seed), {0: 1}, kappa=0.01)
+    assert fit.converged and (fit.weights == 0).any()
+
+
+def test_a_failed_line_search_is_not_convergence():
+    with pytest.warns(hl.ConvergenceWarning, match="the line search failed"):
+        fit = hl.learn_weights(random_hypergraph(0), {0, 1, 2}, kappa=1, tol=1e-300)
+    assert not fit.converged
 
 
 def test_a_weight_returns_from_zero():

@@ -102,12 +102,11 @@ def sketch_heights(edges: Edges, values: Floats, ax: Axes | None = None) -> Axes
 
 def sketch_map(cost: Callable[[float, float], float], ax: Axes | None = None) -> Axes:
     """Draw the contours of `cost(f_x, f_y)`, darker where it is higher."""
-    ax, grid = axes(ax, 4.2, 3.6), np.linspace(-1, 1, 61)
+    ax, grid = axes(ax, 4.2, 3.6), np.linspace(-1, 1, 73)
     costs = np.array([[cost(x, y) for x in grid] for y in grid])
-    levels = costs.min() + np.ptp(costs) * np.linspace(0, 1, 12) ** 2
+    levels = costs.min() + np.ptp(costs) * np.append(0, np.linspace(0.1, 1, 13) ** 2.5)
     ax.contourf(grid, grid, costs, levels, cmap="Blues", alpha=0.7)
-    lines = ax.contour(grid, grid, costs, levels[1:], colors=GREY, linewidths=0.4)
-    ax.clabel(lines, levels[1:-1:2], fmt="%.2f", fontsize=7, colors="#333333")
+    ax.contour(grid, grid, costs, levels[1:], colors=GREY, linewidths=0.4)
     ticks = [-1, -0.5, 0, 0.5, 1]
     ax.set(xlabel="$f_x$", ylabel="$f_y$", xticks=ticks, yticks=ticks, aspect="equal")
     return ax

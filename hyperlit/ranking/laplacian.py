@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg
 
 from ..core.errors import ConvergenceWarning, InputError, require_positive
 from ..core.hypergraph import Hypergraph, require_hypergraph
@@ -57,29 +58,20 @@ def spread(
     max_iter: int = 10_000,
 ) -> Floats:
     """The scores of equation (3), in the shape of `queries`."""
-    units = np.abs(queries).max(axis=0, initial=1e-300)  # so that no square overflows
-    residual = np.ascontiguousarray(np.column_stack([queries / units * theta]))
-    enough = tol**2 * np.einsum("ij,ij->j", residual, residual)
-    scores = np.zeros_like(residual)
-    if start is not None:
-        scores += np.column_stack([start]) * (enough > 0) / units
-        residual -= (1 + theta) * scores - laplacian.smooth(scores)
-    direction, previous = np.zeros_like(residual), np.zeros_like(enough)
-    for _ in range(max_iter):
-        squares = np.einsum("ij,ij->j", residual, residual)
-        if (squares <= enough).all():
-            break
-        direction *= squares * reciprocal(previous)
-        direction += residual
-        image = (1 + theta) * direction - laplacian.smooth(direction)
-        length = squares * reciprocal(np.einsum("ij,ij->j", direction, image)) * (squares > enough)
-        scores += length * direction
-        residual -= length * image
-        previous = squares
-    else:
+
+    def product(flat: Floats) -> Floats:
+        return (1 + theta) * flat - laplacian.smooth(flat.reshape(queries.shape)).ravel()
+
+    peaks = np.abs(queries).max(axis=0, initial=1e-300)  # so that no square overflows
+    norms = peaks * np.linalg.norm(queries / peaks, axis=0)
+    system = LinearOperator((queries.size, queries.size), product, dtype=np.float64)
+    target = (theta * queries * reciprocal(norms)).ravel()
+    guess = None if start is None else (start * reciprocal(norms)).ravel()
+    scores, unfinished = cg(system, target, guess, rtol=0, atol=tol * theta, maxiter=max_iter)
+    if unfinished:
         message = f"the ranking has not converged in {max_iter} steps; use a larger theta"
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    return np.reshape(scores * units, queries.shape)
+    return np.asarray(scores.reshape(queries.shape) * norms)
 
 # %% ../../nbs/ranking/laplacian.ipynb #9477ed9c
 def query_vector(nodes: Names, query: Any) -> Floats:

@@ -107,6 +107,14 @@ class Cost:
         distance = float(np.sum((self.ranking - self.query) ** 2))
         return weight_objective(self.laplacian, self.ranking, self.kappa) + self.theta * distance
 
+    def gradient(self) -> Floats:
+        """The rate at which `J` changes as each weight rises, at the last call."""
+        laplacian, sizes = self.laplacian, self.laplacian.sizes
+        unlinked = laplacian.incidence.T @ (laplacian.degrees == 0)
+        extra = reciprocal(sizes - unlinked / (1 + self.theta)) - reciprocal(sizes)
+        gain = extra * laplacian.edge_sums(self.ranking) ** 2
+        return weight_gradient(laplacian, self.ranking, self.kappa) - gain
+
 # %% ../../nbs/ranking/weights.ipynb #69f6f37e
 def multipliers(weights: Floats, gradient: Floats) -> Floats:
     """Equation (9): the multiplier of the sum, then one for each weight that is 0."""
@@ -180,7 +188,7 @@ def alternate(
     history: list[tuple[int, float, float]] = []
     while True:
         history.append((len(history), perf_counter() - began, value))
-        ranking, gradient = cost.ranking, weight_gradient(cost.laplacian, cost.ranking, kappa)
+        ranking, gradient = cost.ranking, cost.gradient()
         gradient += multipliers(weights, gradient)[0]  # the same step, with less round-off
         motion = np.abs(project_simplex(weights - natural * gradient) - weights).max()
         converged = bool(motion * len(weights) <= settings.tol)
