@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hyperlit.core import tables
 from hyperlit.core.errors import InputError
 from hyperlit.core.hypergraph import Hypergraph
+from hyperlit.tables import words
 from hyperlit.tables.cells import TableOptions
-from hyperlit.tables.encoding import Encoding, encode_table, summarise
+from hyperlit.tables.encoding import Encoding, fit_encode
+from hyperlit.tables.summary import summarise
 
 
 def members(graph):
@@ -40,13 +41,13 @@ def mixed_table(rng, rows):
 def test_edges_do_not_depend_on_the_order_or_split_of_rows(seed, rows):
     rng = np.random.default_rng(seed)
     table, options = mixed_table(rng, rows), TableOptions(lists={"tags": ";"})
-    whole, pins = encode_table(table, options)
+    whole, data = fit_encode(table, options)
     pieces = np.split(rng.permutation(rows), np.sort(rng.integers(0, rows + 1, 5)))
     summaries = [summarise(table.iloc[piece], options) for piece in pieces]
     pieced = Encoding(reduce(operator.add, summaries[:3]) + reduce(operator.add, summaries[3:]))
     assert pieced.edges.equals(whole.edges) and pieced.columns.equals(whole.columns)
     for piece in pieces:
-        assert (pieced.incidence(table.iloc[piece]) != pins[piece]).nnz == 0
+        assert (pieced.encode(table.iloc[piece]).pins != data.pins[piece]).nnz == 0
 
 
 def test_categories_are_the_groups_of_pandas():
@@ -141,17 +142,17 @@ def test_column_options():
 
 def test_new_rows_may_store_the_same_values_in_other_types():
     table = pd.DataFrame({"code": [1.0, 2.0], "day": pd.to_datetime(["2020-01-01", "2021-01-01"])})
-    encoding, pins = encode_table(table, TableOptions(categorical=["code"]))
+    encoding, data = fit_encode(table, TableOptions(categorical=["code"]))
     retyped = pd.DataFrame({"day": ["2020-01-01", "2021-01-01"], "code": ["1", "2"]})
-    assert (encoding.incidence(retyped) != pins).nnz == 0
-    assert encoding.incidence(pd.DataFrame({"day": [None], "code": [None]})).nnz == 0
+    assert (encoding.encode(retyped).pins != data.pins).nnz == 0
+    assert encoding.encode(pd.DataFrame({"day": [None], "code": [None]})).pins.nnz == 0
 
 
 def test_too_many_values_are_left_out_or_refused(monkeypatch):
-    monkeypatch.setattr(tables, "MAX_VALUES", 50)
+    monkeypatch.setattr(words, "MAX_VALUES", 50)
     table = pd.DataFrame({"user": [f"u{i // 2}" for i in range(200)]})
     summary = reduce(operator.add, [summarise(table[i::7], TableOptions()) for i in range(7)])
-    assert Encoding(summary).columns.loc["user", "remark"] == "more than 50 different values"
+    assert Encoding(summary).columns.loc["user", "remark"] == "too many different values"
     with pytest.raises(InputError, match="'user' has more than the limit of 50"):
         Hypergraph.from_table(table, categorical=["user"])
 

@@ -24,8 +24,9 @@ from .model import check_request
 from .passes import Partitions, Source
 from .rows import TableModel, fit_table
 from ..tables.cells import TableOptions
-from ..tables.encoding import Encoding, TableSummary, summarise
+from ..tables.encoding import Encoding
 from ..tables.leaks import answer_columns
+from ..tables.summary import TableSummary, summarise
 
 # %% ../../nbs/learning/streaming.ipynb #5f82e093
 @dataclass(frozen=True)
