@@ -19,8 +19,7 @@ from hyperlit.core.errors import InputError
 from hyperlit.io import reader
 from hyperlit.learning import digest, meetings, streaming
 from hyperlit.learning.classify import classify
-from hyperlit.learning.passes import Chunks, workers
-from hyperlit.learning.streaming import fit_chunks, label_chunk
+from hyperlit.learning.streaming import Chunks, fit_chunks, label_chunk, workers
 from hyperlit.tables.cells import TableOptions
 
 assert_same = partial(pd.testing.assert_frame_equal, rtol=0, atol=2e-6)

@@ -21,8 +21,7 @@ from ..core.errors import InputError
 from ..core.runtime import progress_bar
 from ..io.reader import TableFile
 from ..io.writer import Write
-from ..learning.passes import Chunks, workers
-from ..learning.streaming import fit_chunks, label_chunk
+from ..learning.streaming import Chunks, fit_chunks, label_chunk, workers
 from ..tables.cells import TableOptions
 
 # %% ../../nbs/app/large.ipynb #cd0344df

@@ -8,7 +8,7 @@ __all__ = ['HypergraphClassifier']
 # %% ../../nbs/learning/estimator.ipynb #f377ba10
 import warnings
 from collections.abc import Collection, Hashable, Mapping
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any, Self
 
 import numpy as np
@@ -22,15 +22,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..core.errors import InputError
-from ..core.labels import Names, encode_labels
+from ..core.labels import Names
 from ..core.numerics import Bools, Floats
 from ..core.runtime import silent
-from .classify import classify_table
-from .geometry import is_sparse
-from .mixture import choose
-from .model import check_request
-from .rows import TableModel
-from ..tables.cells import TableOptions
+from .classify import classified, gather
+from .ensemble import choose
+from .task import table_nodes
+from ..tables.cells import TableOptions, as_frame, is_table
 
 # %% ../../nbs/learning/estimator.ipynb #821873bd
 def _read_y(y: Any) -> tuple[NDArray[Any], Bools]:
@@ -55,7 +53,7 @@ def _check_classes(values: NDArray[Any], given: Bools) -> None:
 
 # %% ../../nbs/learning/estimator.ipynb #d2b5102f
 def _as_table(matrix: Any, filled: Bools) -> pd.DataFrame:
-    if not is_sparse(matrix) and filled.all():
+    if not sparse.issparse(matrix) and filled.all():
         return pd.DataFrame(matrix).infer_objects()
     rows = sparse.csr_array(matrix)
     table = pd.DataFrame(rows[:, filled].toarray(), columns=np.flatnonzero(filled))
@@ -69,7 +67,7 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
     """Semi-supervised classification of a table's rows.
 
     `method` is that of `classify`, `random_state` its seed, and the other parameters are the column
-    options of `Hypergraph.from_table`.
+    options of `classify`.
 
     Attributes
     ----------
@@ -92,6 +90,11 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         numeric: Collection[Hashable] = (),
         lists: Mapping[Hashable, str] | None = None,
         text: Collection[Hashable] = (),
+        decimal: str | None = None,
+        date_format: str | None = None,
+        missing: Collection[str] | None = None,
+        match_case: bool = False,
+        embed: Any = None,
         random_state: Any = 0,
     ):
         self.method = method
@@ -101,6 +104,11 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         self.numeric = numeric
         self.lists = lists
         self.text = text
+        self.decimal = decimal
+        self.date_format = date_format
+        self.missing = missing
+        self.match_case = match_case
+        self.embed = embed
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -109,15 +117,12 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         table = self._table(X, reset=True)
         check_consistent_length(table, values)
         _check_classes(values, given)
-        codes, classes = encode_labels(table.index, pd.Series(values).where(given).array)
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
-        check_request(classes, self.method, seed)
-        options = self._options(table, from_array=not isinstance(X, pd.DataFrame))
-        self.result_ = classify_table(
-            table, codes, classes, options, None, self.method, seed, silent
-        )
+        labels = pd.Series(values).where(given).array
+        options = self._options(table, from_array=not is_table(X))
+        self.result_ = classified(*gather(table, labels, None, self.method, seed, options), silent)
         probabilities = self.result_.probabilities
         self.classes_ = np.array(probabilities.columns.tolist())
         self.label_distributions_ = probabilities.to_numpy()
@@ -153,15 +158,16 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
     def _probabilities(self, X: Any) -> tuple[Floats, Any, Bools]:
         """By the model's own classes; their positions in `classes_`; which rows are determined."""
         check_is_fitted(self)
-        model, encoding = self.result_.model, self.result_.encoding
-        assert encoding is not None
-        nodes = TableModel(encoding, model).nodes(self._table(X, reset=False))
+        model = self.result_.model
+        nodes = table_nodes(model.encoding.check(self._table(X, reset=False)))
         positions = self.result_.probabilities.columns.get_indexer(model.classes)
         return model.probabilities(nodes), positions, model.determined(nodes)
 
     def _table(self, X: Any, reset: bool) -> pd.DataFrame:
-        if isinstance(X, pd.DataFrame):
-            table: pd.DataFrame = validate_data(self, X, reset=reset, skip_check_array=True)
+        if is_table(X):
+            table: pd.DataFrame = validate_data(
+                self, as_frame(X), reset=reset, skip_check_array=True
+            )
             if reset:
                 self._names, self._filled = table.columns, np.ones(table.shape[1], bool)
             if self._filled.all():
@@ -175,18 +181,18 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         if reset:
             rows, width = matrix.shape
             self._names, self._filled = pd.RangeIndex(width), np.ones(width, bool)
-            if is_sparse(matrix) and width > 100:
+            if sparse.issparse(matrix) and width > 100:
                 self._filled = np.bincount(matrix.indices, minlength=width) > rows / 10
         return _as_table(matrix, self._filled).rename(columns=dict(enumerate(self._names)))
 
-    def _options(self, table: pd.DataFrame, from_array: bool) -> TableOptions:
+    def _options(self, table: pd.DataFrame, from_array: bool) -> dict[str, Any]:
         """No column of an array is taken for an identifier."""
         given = {option.name: getattr(self, option.name) for option in fields(TableOptions)}
         options = TableOptions(**given)
         if not from_array:
-            return options
+            return given
         numbers = table.select_dtypes("number").columns.difference([*options.categorical])
-        return replace(options, numeric=[*options.numeric, *numbers])
+        return given | {"numeric": [*options.numeric, *numbers]}
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
