@@ -35,7 +35,7 @@ def panels(count: int, width: float = 3.2, height: float = 2.8, **options: Any) 
     figure, _ = plt.subplots(1, count, figsize=size, layout="constrained", **options)
     for ax in figure.axes:
         ax.spines[["top", "right"]].set_visible(False)
-    return figure.axes
+    return list(figure.axes)
 
 # %% ../../nbs/experiments/sketches.ipynb #bffad035
 EXAMPLE = np.array([[0, 1], [0, -1], [4.3, -0.9], [1.7, 0], [2.9, 1.1]])
@@ -75,7 +75,7 @@ def sketch(
     )
     if intervals is not None:
         shades = plt.get_cmap("RdBu")(0.5 + 0.25 * np.mean(intervals, axis=0))
-        ax.scatter(*points.T, s=370, c=shades, linewidths=0, zorder=5)
+        ax.scatter(points[:, 0], points[:, 1], s=370, c=shades, linewidths=0, zorder=5)
         for point, lower, upper in zip(points, *intervals, strict=True):
             draw_interval(ax, point, lower, upper)
     for edge, flow in zip(edges, flows or (), strict=False):
