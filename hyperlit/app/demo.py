@@ -29,9 +29,9 @@ def digits(labels: int = 100) -> tuple[pd.DataFrame, "pd.Series[int]"]:
 
 # %% ../../nbs/app/demo.ipynb #fc29a107
 LEGEND = """
-probability is how often such an answer is right. score_lower and score_upper are the exact
-confidence interval of the row's score, from -1 (another digit) to 1 (this one), on the hypergraph
-alone. With one digit against nine, scores lie low.
+probability says how often such an answer is right. score_lower and score_upper are the ends of the
+row's confidence interval, on a hypergraph that joins each row to those most like it. Above 0, the
+hypergraph supports the answer; below 0, it speaks against it.
 """
 
 

@@ -27,8 +27,9 @@ from .files import PathLike, atomic, read_text, suffix_of
 from .hif import read_hif, write_hif
 from .layout import Form, fold
 from .reader import TableFile
-from .values import MISSING, Numbers, choose_readings
 from .writer import write_table
+from ..tables.cells import MISSING, TableOptions
+from ..tables.notation import read_numbers
 
 Texts: TypeAlias = "pd.Series[str]"  # lines or words, indexed by the number of their line
 
@@ -300,8 +301,8 @@ def _read_columns(
     for name in (name for name in table.columns if name not in named):
         text = clean(as_text(cells[name]), MISSING)
         if fold(name) == "weight":
-            reading = choose_readings({name: text}, table.form, [name]).get(name)
-            others["weight"] = (reading if isinstance(reading, Numbers) else Numbers())(text)
+            options = TableOptions(decimal=form.decimal, missing=form.missing)
+            others["weight"] = read_numbers(text.to_pandas().rename(name), options)
         elif fold(name) in known:
             others[fold(name)] = text.to_pandas()
         elif text.null_count < len(text):
