@@ -7,6 +7,7 @@ __all__ = ['TOPICS', 'OPENINGS', 'CLOSINGS', 'made_up_tickets']
 
 # %% ../../nbs/experiments/tickets.ipynb #135c4e11
 import random
+from itertools import cycle, islice
 
 import pandas as pd
 
@@ -43,9 +44,9 @@ def _mistyped(word: str, generator: random.Random) -> str:
 
 
 def made_up_tickets(count: int = 600, seed: int = 0) -> pd.DataFrame:
-    """A table of tickets, with the columns `message` and `topic`."""
+    """A table of tickets, with the columns `message` and `topic`. The topics take turns."""
     generator, rows = random.Random(seed), []
-    for topic in generator.choices(list(TOPICS), k=count):
+    for topic in islice(cycle(TOPICS), count):
         parts = (OPENINGS, *TOPICS[topic], CLOSINGS)
         opening, thing, trouble, closing = (generator.choice(part.split("|")) for part in parts)
         words = f"{opening} {thing} {trouble}. {closing}".split()

@@ -28,6 +28,7 @@ from .intervals import SHOWN_DIGITS, interval_rule
 from .neighbourhoods import neighbour_spreading
 from .placing import Arranged
 from .task import Fitted, Inputs, Nodes, Scorer, Task, shrunk
+from .text import blind_to_text, linear_svm, other_columns, self_training
 
 # %% ../../nbs/learning/ensemble.ipynb #63d86b85
 Learner = Callable[[], Fitted]
@@ -54,6 +55,18 @@ def _on_points(task: Task) -> dict[str, Learner]:
         learners["screened trees"] = columns.screened_trees
     return {name: partial(learner, task) for name, learner in learners.items()}
 
+# %% ../../nbs/learning/ensemble.ipynb #5ccf3489
+def _with_text(task: Task) -> dict[str, Learner]:
+    others = other_columns(task)
+    on_others = _on_points(others) if len(others.groups) else {}
+    return {
+        "self-training": partial(self_training, task),
+        "linear SVM": partial(linear_svm, task),
+        "Gaussian process": partial(gaussian_process, task),
+        "logistic regression": partial(columns.logistic_regression, task),
+        **{f"{name}, without text": partial(blind_to_text, one) for name, one in on_others.items()},
+    }
+
 # %% ../../nbs/learning/ensemble.ipynb #9f5006c2
 def _has_long_chains(task: Task) -> bool:
     pins, near = task.nodes.pins, [np.arange(len(task.nodes)) < len(task.codes)]
@@ -71,7 +84,8 @@ def base_learners(inputs: Inputs, data: Arranged) -> dict[str, Learner]:
     }
     if inputs.method != "auto":
         return {inputs.method: partial(published[inputs.method], data.whole)}
-    learners = _on_points(data.sample) if data.has_points else {}
+    on_points = _with_text if data.sample.nodes.texts else _on_points
+    learners = on_points(data.sample) if data.has_points else {}
     learners["naive Bayes"] = partial(naive_bayes, data.whole if data.linked else data.sample)
     if data.linked:
         learners["spreading"] = partial(spreading, data.whole)
