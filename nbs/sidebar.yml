@@ -7,6 +7,7 @@ website:
       - section: Guides
         contents:
           - guides/table.ipynb
+          - guides/text.ipynb
           - guides/groups.ipynb
           - guides/tags.ipynb
           - guides/large_tables.ipynb
@@ -40,13 +41,11 @@ website:
               - experiments/shapes.ipynb
               - experiments/accuracy.ipynb
               - experiments/accuracy_hypergraphs.ipynb
-              - experiments/ablation.ipynb
               - experiments/classifier_speed.ipynb
               - experiments/advice.ipynb
               - experiments/tagging.ipynb
               - experiments/tagging_speed.ipynb
               - experiments/large_tables.ipynb
-              - experiments/sampling_cost.ipynb
               - experiments/files.ipynb
               - experiments/interfaces.ipynb
           - section: Data and protocols
@@ -60,6 +59,7 @@ website:
               - experiments/tag_baselines.ipynb
               - experiments/solver_baselines.ipynb
               - experiments/tickets.ipynb
+              - experiments/sketches.ipynb
       - section: The source
         contents:
           - section: Foundations
@@ -67,23 +67,29 @@ website:
               - core/hypergraph.ipynb
               - core/labels.ipynb
               - core/neighbours.ipynb
-              - core/sampling.ipynb
               - core/numerics.ipynb
               - core/runtime.ipynb
               - core/errors.ipynb
           - section: Tables
             contents:
               - tables/cells.ipynb
+              - tables/values.ipynb
+              - tables/notation.ipynb
+              - tables/words.ipynb
+              - tables/summary.ipynb
+              - tables/columns.ipynb
               - tables/binning.ipynb
               - tables/text.ipynb
               - tables/embedding.ipynb
               - tables/encoding.ipynb
+              - tables/points.ipynb
               - tables/target.ipynb
               - tables/leaks.ipynb
+              - tables/drift.ipynb
           - section: Files
             contents:
               - io/files.ipynb
-              - io/delimited.ipynb
+              - io/layout.ipynb
               - io/workbooks.ipynb
               - io/formats.ipynb
               - io/hif.ipynb
@@ -91,9 +97,9 @@ website:
               - io/archive.ipynb
               - io/classes.ipynb
               - io/columns.ipynb
+              - io/delimited.ipynb
               - io/formulas.ipynb
               - io/grids.ipynb
-              - io/layout.ipynb
               - io/margins.ipynb
               - io/reader.ipynb
               - io/values.ipynb
@@ -113,10 +119,21 @@ website:
               - solver/maxflow.ipynb
               - solver/blocks.ipynb
               - solver/paths.ipynb
+              - solver/proximal.ipynb
           - section: Classifying
             contents:
               - learning/classify.ipynb
               - learning/task.ipynb
+              - learning/placing.ipynb
+              - learning/neighbourhoods.ipynb
+              - learning/hypergraph_learners.ipynb
+              - learning/column_learners.ipynb
+              - learning/gaussian_process.ipynb
+              - learning/gaussian_mixture.ipynb
+              - learning/text.ipynb
+              - learning/ensemble.ipynb
+              - learning/intervals.ipynb
+              - learning/novelty.ipynb
               - learning/model.ipynb
               - learning/explain.ipynb
               - learning/quality.ipynb
@@ -124,25 +141,7 @@ website:
               - learning/audit.ipynb
               - learning/estimator.ipynb
               - learning/streaming.ipynb
-              - learning/advice.ipynb
-              - learning/descent.ipynb
-              - learning/digest.ipynb
-              - learning/features.ipynb
-              - learning/forest.ipynb
-              - learning/geometry.ipynb
-              - learning/linear.ipynb
-              - learning/meetings.ipynb
-              - learning/mixture.ipynb
-              - learning/neighbours.ipynb
-              - learning/panel.ipynb
-              - learning/passes.ipynb
-              - learning/reliability.ipynb
-              - learning/ridge.ipynb
-              - learning/rows.ipynb
-              - learning/rule.ipynb
-              - learning/similarity.ipynb
-              - learning/spreading.ipynb
-              - learning/votes.ipynb
+              - learning/sampling.ipynb
           - section: Recommending tags
             contents:
               - tagging/recommend.ipynb
@@ -150,12 +149,12 @@ website:
               - tagging/unified.ipynb
               - tagging/slides.ipynb
               - tagging/walks.ipynb
+              - tagging/products.ipynb
               - tagging/blend.ipynb
               - tagging/evidence.ipynb
               - tagging/learned.ipynb
               - tagging/nearest.ipynb
               - tagging/places.ipynb
-              - tagging/products.ipynb
               - tagging/profiles.ipynb
               - tagging/rehearsal.ipynb
               - tagging/similar.ipynb
