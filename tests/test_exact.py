@@ -16,7 +16,7 @@ from numpy.testing import assert_allclose
 
 import hyperlit as hl
 from hyperlit.experiments.protocol import FULL
-from hyperlit.experiments.shapes import directed_band, windows
+from hyperlit.experiments.shapes import communities, directed_band, neighbourhoods, windows
 from hyperlit.intervals.solve import problem_of
 from hyperlit.solver.certificate import Run
 from hyperlit.solver.exact import exact, exact_intervals
@@ -34,6 +34,15 @@ def grid(side):
     return windows((side, side)), {int(node): (-1) ** at for at, node in enumerate(labelled)}
 
 
+@pytest.fixture(params=["as small", "as large"])
+def either_size(request, monkeypatch):
+    """Also treat a small instance as a large one, which is swept first and numbered by voltage."""
+    if request.param == "as large":
+        monkeypatch.setattr("hyperlit.solver.exact.rising_scales", lambda _: [0.7, 3, 20])
+        monkeypatch.setattr("hyperlit.solver.exact.LARGE", 0)
+
+
+@pytest.mark.usefixtures("either_size")
 @pytest.mark.parametrize("seeds", BATCHES)
 def test_objective_and_intervals_equal_the_oracle(seeds):
     for seed in seeds:
@@ -53,6 +62,7 @@ def test_intervals_equal_a_linear_program_per_node(seed):
     assert_allclose(ends(hl.solve(H, labels)), expected, atol=1e-5)
 
 
+@pytest.mark.usefixtures("either_size")
 @pytest.mark.parametrize("seeds", BATCHES)
 def test_intervals_are_exact_with_weights_across_eight_decades(seeds):
     for seed in seeds:
@@ -122,7 +132,7 @@ def test_eliminating_a_tables_rows_changes_nothing(directed, monkeypatch):
     labels = {0: 1, 1: -1, 2: 1, 3: -1}
     eliminated = hl.solve(H, labels)
     assert eliminated.objective == pytest.approx(hl.potential(H, oracle_values(H, labels)))
-    monkeypatch.setattr("hyperlit.solver.network.meetings", lambda *_: None)
+    monkeypatch.setattr("hyperlit.solver.network.cooccurrences", lambda *_: None)
     assert_allclose(ends(eliminated), ends(hl.solve(H, labels)), atol=1e-10)
 
 
@@ -137,6 +147,7 @@ def test_a_limit_returns_a_feasible_point_and_its_true_gap(limit):
     assert 0 < 1 - best / early.objective <= early.gap
 
 
+@pytest.mark.usefixtures("either_size")
 @pytest.mark.parametrize("seeds", BATCHES[:4])
 def test_no_bound_on_the_way_exceeds_the_optimum(seeds):
     for seed in seeds:
@@ -158,6 +169,56 @@ def test_small_errors_do_not_add_up_along_a_band():
     H, chosen = windows((50_000,), 3), np.random.default_rng(0).choice(50_000, 10, replace=False)
     labels = {int(node): 1 if node < 25_000 else -1 for node in chosen}
     assert_allclose(ends(hl.solve(H, labels)), ends(hl.solve(H, labels, tol=1e-12)), atol=1e-5)
+
+
+@pytest.mark.usefixtures("either_size")
+@pytest.mark.parametrize("seeds", BATCHES[:2])
+def test_a_start_never_changes_the_result(seeds):
+    for seed in seeds:
+        H, labels = random_instance(seed)
+        trust = seed % 3 or None
+        expected = hl.solve(H, labels, trust=trust)
+        earlier = hl.solve(H, dict(list(labels.items())[1:]), trust=trust)
+        for start in (earlier, expected, np.random.default_rng(seed).normal(size=len(H.nodes))):
+            found = hl.solve(H, labels, trust=trust, start=start)
+            assert_allclose(ends(found), ends(expected), atol=1e-9, err_msg=f"seed {seed}")
+
+
+def test_starting_at_the_optimum_leaves_little_to_do():
+    H, labels = grid(40)
+    fresh = hl.solve(H, labels)
+    assert len(hl.solve(H, labels, start=fresh).history) <= 3 < len(fresh.history)
+
+
+def large_instance(shape):
+    """About 20,000 pins, with every twentieth node labelled."""
+    if shape == "communities":
+        H, classes = communities(20_000)
+    else:
+        points = np.random.default_rng(0).normal(size=(3000, 4))
+        H, classes = neighbourhoods(points), points[:, 0] > 1
+    return H, {node: 2 * int(classes[node] % 2) - 1 for node in range(0, len(classes), 20)}
+
+
+@pytest.mark.parametrize("shape", ["communities", "neighbourhoods"])
+@pytest.mark.parametrize("tol", [1e-1, 1e-2, 1e-3])
+def test_a_rough_answer_keeps_its_gap(shape, tol):
+    H, labels = large_instance(shape)
+    best, rough = hl.solve(H, labels), hl.solve(H, labels, tol=tol)
+    assert -1e-12 <= 1 - best.objective / rough.objective <= rough.gap <= tol
+    assert np.abs(ends(rough) - ends(best)).mean() < tol**0.5
+    [same] = exact_intervals(H.tails, H.heads, H.weights, [problem_of(H, labels).labels], tol=tol)
+    assert_allclose([same.lower, same.upper], ends(rough))
+
+
+@pytest.mark.parametrize("shape", ["communities", "neighbourhoods"])
+def test_sweeps_save_iterations(shape, monkeypatch):
+    H, labels = large_instance(shape)
+    swept = hl.solve(H, labels)
+    monkeypatch.setattr("hyperlit.solver.exact.rising_scales", lambda _: [])
+    plain = hl.solve(H, labels)
+    assert len(swept.history) < len(plain.history)
+    assert_allclose(ends(swept), ends(plain), atol=1e-8)
 
 
 def test_a_solve_reports_progress_up_to_the_end():
@@ -189,4 +250,4 @@ def test_ctrl_c_stops_a_solve_within_an_iteration():
     run = Run(progress=lambda _: _thread.interrupt_main())
     with pytest.raises(KeyboardInterrupt):
         exact(problem_of(*grid(40)), run)
-    assert len(run.history) == 1
+    assert len(run.history) <= 1

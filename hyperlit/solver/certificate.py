@@ -45,11 +45,16 @@ class Run:
         return max(1 - self.bound / self.objective, 0.0) if self.objective > 0 else 0.0
 
     @property
+    def out_of_time(self) -> bool:
+        """Whether `max_seconds` have passed."""
+        return self.max_seconds is not None and perf_counter() - self.started >= self.max_seconds
+
+    @property
     def exhausted(self) -> bool:
-        """Whether the last report reached the limit of iterations or of time."""
-        iteration, seconds, _ = self.history[-1]
-        limits = [(iteration, self.max_iter), (seconds, self.max_seconds)]
-        return any(limit is not None and used >= limit for used, limit in limits)
+        """Whether the last report reached `max_iter`, or the time is up."""
+        return self.out_of_time or (
+            self.max_iter is not None and self.history[-1][0] >= self.max_iter
+        )
 
     def report(self, iteration: int, values: Floats, objective: float, bound: float = 0.0) -> bool:
         """Record a feasible point and a lower bound, and say whether to stop."""
