@@ -6,7 +6,7 @@ import re
 from operator import attrgetter
 from pathlib import Path
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).resolve().parent.parent
 NBS = ROOT / "nbs"
 PAGES = {
     path: json.loads(path.read_text("utf-8"))["cells"]
@@ -39,6 +39,19 @@ def test_a_first_cell_holds_only_the_title_and_summary():
 def test_links_between_notebooks_resolve():
     found = [path.parent / link for path in PAGES for link in links(prose(path))]
     assert found and [target for target in found if not target.exists()] == []
+
+
+def test_links_to_sections_resolve():
+    def anchors(path):
+        headings = re.findall(r"^#+ (.+)", prose(path), re.MULTILINE)
+        return {"-".join(re.sub(r"[^\w\s.-]", "", text).lower().split()) for text in headings}
+
+    found = [
+        (path.parent / page if page else path, anchor)
+        for path in PAGES
+        for page, anchor in re.findall(r"\]\(([\w./]+\.ipynb)?#([^)]+)\)", prose(path))
+    ]
+    assert found and [link for link in found if link[1] not in anchors(link[0].resolve())] == []
 
 
 def test_the_readme_has_the_links_and_the_output_of_the_index():
