@@ -25,8 +25,8 @@ from .io.interop import to_hypernetx as to_hypernetx
 from .io.interop import to_networkx as to_networkx
 from .io.interop import to_xgi as to_xgi
 from .io.layout import Form as Form
-from .io.reader import read_table as read_table
-from .io.writer import write_table as write_table
+from .io.read import read_table as read_table
+from .io.write import write_table as write_table
 from .learning.audit import Audit as Audit
 from .learning.classify import Classification as Classification
 from .learning.classify import classify as classify

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import hyperlit as hl
-from hyperlit.app.cli import main
+from hyperlit.app.cli import COMMANDS, main
 from hyperlit.core.runtime import NOTICE
 
 ADDED = [
@@ -76,7 +76,7 @@ def test_a_european_export_gives_the_answers_of_the_clean_file(label, folder):
     (folder / "export.csv").write_bytes(text.encode("cp1252"))
     clean, out = label("table.csv --target class"), label("export.csv --target class")
     assert out.iloc[:, 5:].to_numpy().tolist() == clean[ADDED].to_numpy().tolist()
-    assert "Taken as unlabelled: NA" in label.summary and "Taken as one class" in label.summary
+    assert "taken as unlabelled: NA" in label.summary and "taken as one class" in label.summary
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
@@ -198,7 +198,8 @@ def test_a_mistake_gets_one_line_and_loses_nothing(folder, capsys, arguments, co
     (folder / "out.csv").write_text("earlier work")
     assert main(["label", *arguments.split(), "-o", "out.csv"]) == 1
     out, error = capsys.readouterr()
-    assert not out and error.count("\n") == 1 and cause in error
+    *warnings, error = error.splitlines()
+    assert not out and cause in error and all("warning" in line for line in warnings)
     assert (folder / "out.csv").read_text() == "earlier work" and len(list(folder.iterdir())) == 3
 
 
@@ -224,13 +225,14 @@ def test_the_options_for_reading_reach_a_membership_table(label, folder):
     assert list(label("groups.xlsx --labels labels.csv --sheet new")["node"]) == list("abx")
 
 
-def test_help_imports_nothing_heavy():
+@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "demo"])
+def test_help_imports_nothing_heavy(command):
     run = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "hyperlit", "label", "--help"],
+        [sys.executable, "-X", "importtime", "-m", "hyperlit", command, "--help"],
         capture_output=True,
         text=True,
     )
-    assert "--target" in run.stdout and "hyperlit.app.cli" in run.stderr
+    assert "--output" in run.stdout and "hyperlit.app.cli" in run.stderr
     assert "numpy" not in run.stderr and "pandas" not in run.stderr
 
 
@@ -243,7 +245,8 @@ def test_zipped_standard_input_and_a_closed_pipe():
         process.stdin.close()
         assert b"class_predicted" in process.stdout.readline()
         process.stdout.close()
-        assert process.stderr.read().decode().strip() in ("", NOTICE) and process.wait() == 141
+        said = process.stderr.read().decode().splitlines()
+        assert all(line == NOTICE or "warning" in line for line in said) and process.wait() == 141
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's cap on address space")

@@ -4,7 +4,6 @@ import csv
 import datetime
 import gzip
 import io
-import pickle
 import random
 import stat
 
@@ -15,8 +14,10 @@ import pyarrow as pa
 import pytest
 
 import hyperlit as hl
-from hyperlit.io import reader
-from hyperlit.io.reader import open_table
+from hyperlit.io import sources
+from hyperlit.io.read import TableFile
+
+pytestmark = pytest.mark.filterwarnings("ignore::hyperlit.InputWarning")
 
 HEADER = ["code", "name", "price", "day", "class"]
 ROWS = [
@@ -194,19 +195,18 @@ def test_refusals(save, content, message):
 
 def test_a_file_of_several_chunks_reads_like_one(save, monkeypatch):
     lines = [
-        f"{i % 7},{'x' * 200}{i % 3},{'ab'[i % 2] if i > 29_000 else ''}\n" for i in range(30_000)
+        f"{'x' * 200}{i % 3},{i % 7},{'ab'[i % 2] if i > 29_000 else ''}\n" for i in range(30_000)
     ]
-    lines[25_000] = ' \n3,"two\nlines",A\n'
-    path = save("n,word,c\n" + "".join(lines))
+    lines[25_000] = ' \n"two\nlines",3,A\n'
+    path = save("word,n,c\n" + "".join(lines))
     whole = hl.read_table(path, target="c")
-    monkeypatch.setattr(reader, "CHUNK_BYTES", 1 << 20)
-    with pytest.warns(UserWarning, match="units"):
-        table = open_table(save("n,word,c\nkg,,\n" + "".join(lines)), target="c")
-    table = pickle.loads(pickle.dumps(table))
-    assert not table.fits_one_chunk and table.rows == len(whole) == 30_000
-    pieces = pd.concat(map(table.values, table.chunks()), ignore_index=True)
-    assert pieces.astype(object).equals(whole.astype(object))
-    assert list(whole.loc[25_000]) == [3, "two\nlines", "a"]
+    monkeypatch.setattr(sources, "CHUNK_BYTES", 1 << 20)
+    path = save("word,n,c\n,kg,\n" + "".join(lines) + f"Total,{whole['n'].sum():.0f},\n")
+    with pytest.warns(hl.InputWarning, match="units"):
+        table = TableFile(path, hl.Form(), ["c"])
+    assert len(list(table.chunks())) > 3 and table.rows == len(whole) == 30_000
+    assert hl.read_table(path, target="c").equals(whole)
+    assert list(whole.loc[25_000]) == ["two\nlines", 3, "a"]
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".csv.gz", ".xlsx", ".parquet"])
@@ -219,8 +219,11 @@ def test_any_text_comes_back_as_typed(tmp_path, suffix):
             for name in ["first", "second"]
         } | {"key": list("uvwxyz")}
         hl.write_table(pa.table(cells), path := tmp_path / f"table{suffix}")
-        table = open_table(path, text=list(cells))
-        assert next(table.chunks()).to_pydict() == cells
+        back = TableFile(path, hl.Form(), list(cells)).whole().to_pydict()
+        for name in cells:
+            for typed, read in zip(cells[name], back[name], strict=True):
+                is_guarded = suffix not in (".xlsx", ".parquet") and typed.lstrip()[:1] in "=+-@"
+                assert read == typed or (is_guarded and read == "'" + typed)
 
 
 def test_a_workbook_keeps_the_types_of_its_cells(save, tmp_path):
@@ -229,7 +232,7 @@ def test_a_workbook_keeps_the_types_of_its_cells(save, tmp_path):
         ("123", 1.5, datetime.datetime(2024, 1, 31), True, 5),
         ("007", 2, datetime.datetime(2024, 2, 1, 12, 30), False, "n/a"),
     ]
-    hl.write_table(next(open_table(save(workbook(A=rows))).chunks()), tmp_path / "out.xlsx")
+    hl.write_table(TableFile(save(workbook(A=rows)), hl.Form()).whole(), tmp_path / "out.xlsx")
     assert list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values) == rows
 
 

@@ -17,8 +17,8 @@ from .tagcells import respell
 from .tagfiles import OPTIONS, SIDE_ROLES, main_tables, side_table
 from ..core.errors import InputError, first_few
 from ..io.files import is_among
-from ..io.layout import as_digits, tidy
-from ..io.writer import table_writer
+from ..io.write import table_writer
+from ..tables.cells import as_digits, tidy
 from ..tagging.recommend import TagRecommender
 from ..tagging.relations import Relations
 

@@ -14,8 +14,7 @@ from collections import Counter
 import pandas as pd
 
 from ..core.errors import InputError
-from ..io.layout import as_digits, fold, tidy
-from ..io.values import MAYBE_MISSING
+from ..tables.cells import MAYBE_MISSING, as_digits, fold, tidy
 
 # %% ../../nbs/app/tagcells.ipynb #013b21c6
 _ENTRY = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s,][^,]*""")

@@ -16,11 +16,12 @@ import pandas as pd
 from .tagcells import split_tags, without_marks
 from ..core.errors import InputError
 from ..core.numerics import Floats
-from ..io.columns import as_text
 from ..io.files import PathLike
-from ..io.layout import Form, fold
-from ..io.reader import TableFile
-from ..io.values import Numbers, choose_readings, meaningful
+from ..io.layout import Form
+from ..io.read import TableFile
+from ..io.values import choose_readings, meaningful
+from ..tables.cells import as_text, fold
+from ..tables.points import Numbers
 
 # %% ../../nbs/app/tagfiles.ipynb #7514680c
 USUAL = {

@@ -22,13 +22,12 @@ from ..core.errors import InputError, InputWarning, require_type, unknown
 from ..core.hypergraph import Hypergraph, membership_parts, require_hypergraph
 from ..core.labels import Names
 from ..core.numerics import Bools, Floats, Ints, incidence_of
-from .columns import as_text, clean
 from .files import PathLike, atomic, read_text, suffix_of
 from .hif import read_hif, write_hif
-from .layout import Form, fold
-from .reader import TableFile
-from .writer import write_table
-from ..tables.cells import MISSING, TableOptions
+from .layout import Form
+from .read import TableFile
+from .write import write_table
+from ..tables.cells import MISSING, as_text, clean, fold
 from ..tables.notation import read_numbers
 
 Texts: TypeAlias = "pd.Series[str]"  # lines or words, indexed by the number of their line
@@ -301,8 +300,7 @@ def _read_columns(
     for name in (name for name in table.columns if name not in named):
         text = clean(as_text(cells[name]), MISSING)
         if fold(name) == "weight":
-            options = TableOptions(decimal=form.decimal, missing=form.missing)
-            others["weight"] = read_numbers(text.to_pandas().rename(name), options)
+            others["weight"] = read_numbers(text.to_pandas().rename(name), table.form.options())
         elif fold(name) in known:
             others[fold(name)] = text.to_pandas()
         elif text.null_count < len(text):

@@ -150,9 +150,6 @@ class ColumnSummary:
         counts = self.numbers + other.numbers, self.words + other.words, self.filled + other.filled
         return type(self)(*counts, self.stored | other.stored, self.widths | other.widths)
 
-    def __getitem__(self, _: int) -> Any:
-        return Tally(self.words.values, np.array([self.filled]))
-
     def all_words(self) -> Tally:
         """The tally of the words, with the numbers among them if each was counted by itself."""
         if self.numbers.bits or not len(self.numbers.values):

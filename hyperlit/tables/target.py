@@ -50,8 +50,8 @@ def _too_many(name: Hashable) -> InputError:
     )
 
 # %% ../../nbs/tables/target.ipynb #802a47aa
-class OpenQuestion(InputWarning):
-    """A guess that could spoil the whole result, so that the command line does not make it."""
+class OpenQuestion(InputWarning, InputError):
+    """A guess that could spoil the whole result. Those who read files raise it as an error."""
 
 
 def mark_or_class(name: Hashable, cell: str) -> str:
