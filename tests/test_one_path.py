@@ -1,6 +1,5 @@
 """Generated tables of every column type get one treatment, however their cells arrive."""
 
-import json
 import operator
 from functools import reduce
 
@@ -105,7 +104,6 @@ def test_types_text_chunks_and_new_rows_are_encoded_alike(seed, rows):
     for table in typed, text, text.astype("category"):
         summaries = [summarise(table.iloc[piece], options) for piece in pieces]
         pieced = Encoding(reduce(operator.add, summaries[:3]) + reduce(operator.add, summaries[3:]))
-        pieced = Encoding.from_dict(json.loads(json.dumps(pieced.to_dict(), allow_nan=False)))
         assert pieced.edges.equals(encoding.edges)
         assert_same(pieced.check(table), data)
         assert (pieced.encode(table.iloc[pieces[0]]).pins != data.pins[pieces[0]]).nnz == 0
@@ -116,7 +114,7 @@ def test_a_summary_of_distinct_texts_stays_bounded_and_ignores_the_chunks(monkey
     table, options = generated(0, 4000)[1][["note", "moment", "key"]], TableOptions()
     summary = reduce(operator.add, (summarise(table[i::9], options) for i in range(9)))
     assert all(0 < len(column.words) <= 100 for column in summary.columns.values())
-    assert Encoding(summary).to_dict() == fit_encode(table, options)[0].to_dict()
+    assert Encoding(summary).described == fit_encode(table, options)[0].described
     assert Encoding(summary).columns["treatment"].tolist() == ["text", "date", "ignored"]
 
 

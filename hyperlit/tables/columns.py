@@ -119,9 +119,11 @@ _RECURRING = {";": 0.02, "|": 0.02, "；": 0.02, ",": 0.5, "、": 0.5, "，": 0.
 
 
 def _word_counts(text: pa.Array) -> Floats:
-    """About how many words each cell has. Two characters of an unspaced script count as one."""
+    """About how many words each cell has. Two emoji or unspaced letters count as one."""
     spaced = pc.count_substring_regex(text, rf"\S*[^\P{{L}}{UNSPACED}]\S*").to_numpy()
-    return np.asarray(spaced + pc.count_substring_regex(text, f"[{UNSPACED}]").to_numpy() / 2)
+    return np.asarray(
+        spaced + pc.count_substring_regex(text, rf"[{UNSPACED}\p{{So}}]").to_numpy() / 2
+    )
 
 
 def _share_once(tally: Tally) -> float:

@@ -8,7 +8,7 @@ __all__ = ['Data', 'Encoding', 'fit_encode']
 # %% ../../nbs/tables/encoding.ipynb #8ce302d7
 import warnings
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
@@ -17,7 +17,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
-from ..core.errors import InputError, InputWarning
+from ..core.errors import InputWarning
 from ..core.labels import Names, locate, require_unique, told_apart
 from ..core.numerics import Floats, Incidence, Ints, read_only
 from .cells import TableOptions, as_frame, as_text, clean
@@ -56,19 +56,25 @@ class Encoding:
     edges : pandas.Index of descriptions, such as "odor = foul"
     edge_columns : pandas.Index with the column of each edge
     number_columns, text_columns, vector_columns : the names of those parts of `Data`
-    expected_pins : about how many pins the summarised table has
+    rows, expected_pins : the rows of the summarised table, and about how many pins it has
+    described : the `Column` of each of its columns
     columns : DataFrame that says how each column is treated
     """
 
     def __init__(self, summary: TableSummary):
         self._set(summary.options, summary.rows, describe(summary))
-        warn_of_guesses(self._all)
+        warn_of_guesses(self.described)
         if self.options.embed and not self.text_columns:
             message = "embed is not used, as no column is free text; name one in the option text"
             warnings.warn(message, InputWarning, stacklevel=2)
 
+    @classmethod
+    def of(cls, options: TableOptions, rows: int, columns: list[Column]) -> Self:
+        """The encoding whose `columns` were described earlier, from that many `rows`."""
+        return object.__new__(cls)._set(options, rows, columns)
+
     def _set(self, options: TableOptions, rows: int, columns: list[Column]) -> Self:
-        self.options, self._rows, self._all = options, rows, columns
+        self.options, self.rows, self.described = options, rows, columns
         self._used = used = [column for column in columns if column.kind != "ignored"]
         self.number_columns = [column.name for column in used if column.bins]
         self.text_columns = [column.name for column in used if column.kind == "text"]
@@ -79,8 +85,8 @@ class Encoding:
     def without(self, remarks: Mapping[Hashable, str]) -> Self:
         """A copy that ignores some columns, each with a remark that says why."""
         gone = {name: Column(name, "ignored", remark) for name, remark in remarks.items()}
-        columns = [gone.get(column.name, column) for column in self._all]
-        return object.__new__(type(self))._set(self.options, self._rows, columns)
+        columns = [gone.get(column.name, column) for column in self.described]
+        return self.of(self.options, self.rows, columns)
 
     @cached_property
     def edges(self) -> Names:
@@ -94,8 +100,10 @@ class Encoding:
 
     @property
     def columns(self) -> pd.DataFrame:
-        rows = [(column.kind, column.size, column.remark) for column in self._all]
-        names = pd.Index([column.name for column in self._all], name="column", tupleize_cols=False)
+        rows = [(column.kind, column.size, column.remark) for column in self.described]
+        names = pd.Index(
+            [column.name for column in self.described], name="column", tupleize_cols=False
+        )
         return pd.DataFrame(rows, index=names, columns=["treatment", "edges", "remark"])
 
     def used(self, table: Any) -> pd.DataFrame:
@@ -114,7 +122,7 @@ class Encoding:
 
     def warn(self, drift: Drift) -> None:
         """Give an `InputWarning` for each column in which `drift` is large."""
-        warn_of_drift(drift, self._used, self._rows)
+        warn_of_drift(drift, self._used, self.rows)
 
     def check(self, table: Any) -> Data:
         """`encode` for new rows, with warnings if they are unlike those of the fit."""
@@ -149,44 +157,8 @@ class Encoding:
                 drift += Drift.of(column, cells, pinned, values)
         return Data(_incidence(rows, edges, (count, first)), numbers, texts, vectors), drift
 
-    def to_dict(self) -> dict[str, Any]:
-        """The encoding as data that JSON can hold. It leaves out an `embed` that is a function."""
-        import msgspec
-
-        embed = self.options.embed if isinstance(self.options.embed, str | bool) else None
-        options = vars(self.options) | {"lists": list(self.options.lists.items()), "embed": embed}
-        parts = {"options": options, "rows": self._rows, "columns": self._all}
-        return dict(msgspec.to_builtins(parts, enc_hook=_plain_name))
-
-    @classmethod
-    def from_dict(cls, parts: Mapping[str, Any]) -> Self:
-        """The encoding that `to_dict` gave these `parts` for."""
-        import msgspec
-
-        try:
-            given = {option: _as_tuples(value) for option, value in parts["options"].items()}
-            options = TableOptions(**given | {"lists": dict(given["lists"])})
-            rows, columns = msgspec.convert(
-                [parts["rows"], parts["columns"]], tuple[int, list[Column]]
-            )
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
-            raise InputError(f"the description of the columns is damaged: {error}") from error
-        columns = [replace(column, name=_as_tuples(column.name)) for column in columns]
-        return object.__new__(cls)._set(options, rows, columns)
-
     def __repr__(self) -> str:
         return f"<Encoding: {len(self.edge_columns):,} edges from {len(self._used)} columns>"
-
-# %% ../../nbs/tables/encoding.ipynb #c2fc3b44
-def _plain_name(name: Any) -> Any:
-    if isinstance(name, np.generic):
-        return name.item()
-    raise InputError(f"a column's name must be text or a number to be saved, not {name!r}")
-
-
-def _as_tuples(value: Any) -> Any:
-    """JSON writes a tuple, such as a column's name with two levels, as a list."""
-    return tuple(map(_as_tuples, value)) if isinstance(value, list | tuple) else value
 
 # %% ../../nbs/tables/encoding.ipynb #44aa8a71
 def fit_encode(table: Any, options: TableOptions) -> tuple[Encoding, Data]:

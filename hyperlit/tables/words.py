@@ -91,10 +91,15 @@ def _pairs(text: pa.Array) -> pa.Array:
     return pa.array(found, pa.large_list(TEXT))
 
 
+def _letters_and_symbols(text: pa.Array) -> pa.Array:
+    spaced = pc.replace_substring_regex(text, r"(\p{So})|[^\p{L}\p{M}\p{N}]", r" \1 ")
+    return pc.ascii_split_whitespace(spaced)
+
+
 def text_words(cells: Words) -> Words:
     """The words of cells that hold free text."""
     words = cells.split(lambda text: pc.utf8_split_whitespace(pc.utf8_lower(text)))
-    words = words.split(partial(pc.split_pattern_regex, pattern=r"[^\p{L}\p{M}\p{N}]+"))
+    words = words.split(_letters_and_symbols)
     is_unspaced = pc.match_substring_regex(words.values, f"[{UNSPACED}]").true_count
     return words.split(_pairs) if is_unspaced else words
 
