@@ -563,6 +563,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                      'hyperlit.io.formats._separator': ('io/formats.html#_separator', 'hyperlit/io/formats.py'),
                                      'hyperlit.io.formats._spelled': ('io/formats.html#_spelled', 'hyperlit/io/formats.py'),
                                      'hyperlit.io.formats._take_weights': ('io/formats.html#_take_weights', 'hyperlit/io/formats.py'),
+                                     'hyperlit.io.formats._warn_of_twins': ('io/formats.html#_warn_of_twins', 'hyperlit/io/formats.py'),
                                      'hyperlit.io.formats._words': ('io/formats.html#_words', 'hyperlit/io/formats.py'),
                                      'hyperlit.io.formats._write_edges': ('io/formats.html#_write_edges', 'hyperlit/io/formats.py'),
                                      'hyperlit.io.formats._write_hmetis': ('io/formats.html#_write_hmetis', 'hyperlit/io/formats.py'),

@@ -37,7 +37,6 @@ website:
           - section: Benchmarks
             contents:
               - experiments/speed.ipynb
-              - experiments/scaling.ipynb
               - experiments/shapes.ipynb
               - experiments/accuracy.ipynb
               - experiments/accuracy_hypergraphs.ipynb
@@ -90,20 +89,13 @@ website:
             contents:
               - io/files.ipynb
               - io/layout.ipynb
-              - io/workbooks.ipynb
+              - io/sources.ipynb
+              - io/read.ipynb
+              - io/write.ipynb
               - io/formats.ipynb
               - io/hif.ipynb
               - io/interop.ipynb
               - io/archive.ipynb
-              - io/classes.ipynb
-              - io/columns.ipynb
-              - io/delimited.ipynb
-              - io/formulas.ipynb
-              - io/grids.ipynb
-              - io/margins.ipynb
-              - io/reader.ipynb
-              - io/values.ipynb
-              - io/writer.ipynb
           - section: Intervals and ranking
             contents:
               - intervals/solve.ipynb
@@ -115,6 +107,7 @@ website:
               - solver/exact.ipynb
               - solver/certificate.ipynb
               - solver/network.ipynb
+              - solver/estimate.ipynb
               - solver/laplacian.ipynb
               - solver/maxflow.ipynb
               - solver/blocks.ipynb
@@ -168,9 +161,8 @@ website:
               - app/plots.ipynb
               - app/report.ipynb
               - app/answers.ipynb
-              - app/large.ipynb
-              - app/nodelabels.ipynb
+              - app/label_nodes.ipynb
+              - app/label_table.ipynb
               - app/site.ipynb
-              - app/summary.ipynb
               - app/tagcells.ipynb
               - app/tagfiles.ipynb

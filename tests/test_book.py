@@ -43,7 +43,9 @@ def test_links_between_notebooks_resolve():
 
 def test_links_to_sections_resolve():
     def anchors(path):
-        headings = re.findall(r"^#+ (.+)", prose(path), re.MULTILINE)
+        outputs = [output for cell in PAGES[path] for output in cell.get("outputs", [])]
+        shown = ["".join(output.get("data", {}).get("text/markdown", "")) for output in outputs]
+        headings = re.findall(r"^#+ (.+)", "\n".join([prose(path), *shown]), re.MULTILINE)
         return {"-".join(re.sub(r"[^\w\s.-]", "", text).lower().split()) for text in headings}
 
     found = [

@@ -156,6 +156,8 @@ def test_how_an_edge_list_is_read(tmp_path, text, options, groups, weights):
         ("a b 0.5\nb c\n", "'0.5' is read as a node"),
         ("0.5 a b\n2 b c\n", "'0.5' is read as a node"),
         ("1 2 1\n2 3 4\n", "--weighted"),
+        ("Ada b\nb ADA\n", "'Ada' and 'ADA' are two nodes"),
+        ("7 8\n8 7.0\n", "'7' and '7.0' are two nodes"),
     ],
 )
 def test_a_doubtful_edge_list_keeps_every_word_and_says_so(tmp_path, text, message):

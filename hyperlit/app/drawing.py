@@ -198,7 +198,7 @@ def plot_hypergraph(
     _draw_edges(ax, H, nodes, hubs)
     _write_captions(ax, H, hubs, captions)
     if solution is not None:
-        values, labelled = solution.midpoint, H.nodes[solution._problem.labels[: len(nodes)] != 0]
+        values, labelled = solution.midpoint, solution.labelled
         for point, lower, upper in zip(nodes, solution.lower, solution.upper, strict=True):
             draw_interval(ax, point, lower, upper)
     numbers = node_vector(H.nodes, 0 if values is None else values, "value")

@@ -27,7 +27,7 @@ from .hif import read_hif, write_hif
 from .layout import Form
 from .read import TableFile
 from .write import write_table
-from ..tables.cells import MISSING, as_text, clean, fold
+from ..tables.cells import MISSING, as_text, clean, fold, normalised
 from ..tables.notation import read_numbers
 
 Texts: TypeAlias = "pd.Series[str]"  # lines or words, indexed by the number of their line
@@ -68,6 +68,19 @@ def _spelled(names: Names) -> list[str] | None:
     positions, back = _names_in(pa.array(words, pa.string()))
     same = len(back) == len(words) and list(map(str, back[positions].tolist())) == words
     return words if same else None
+
+# %% ../../nbs/io/formats.ipynb #96ecf72a
+def _warn_of_twins(H: Hypergraph, form: Form) -> Hypergraph:
+    for kind, names in ("nodes", H.nodes), ("edges", H.edges):
+        if form.match_case or names.inferred_type != "string":
+            continue
+        folded = pc.utf8_lower(normalised(as_text(pa.array(names)), "NFKC"))
+        keys = pd.Index(pc.replace_substring_regex(folded, r"\.0*$| ", "").to_pandas())
+        if not keys.is_unique:
+            one, other = names[keys == keys[keys.duplicated()][0]][:2]
+            message = f"{one!r} and {other!r} are two {kind}; if they are one, spell them alike"
+            warnings.warn(message, InputWarning, stacklevel=3)
+    return H
 
 # %% ../../nbs/io/formats.ipynb #7c141e67
 def _lines_of(text: str) -> Texts:
@@ -480,14 +493,15 @@ def read(
     if source is not None or dest is not None:
         if source is None or dest is None or format is not None:
             raise InputError("a table of links needs both --source and --dest, and no --format")
-        return _read_links(path, form, str(source), str(dest))
+        return _warn_of_twins(_read_links(path, form, str(source), str(dest)), form)
     readers = {
         "hif": lambda: read_hif(path, form.encoding),
         "memberships": lambda: _read_memberships(path, form, str(node), str(edge)),
         "hmetis": lambda: _read_hmetis(path, form),
         "edges": lambda: _read_edges(path, form, weighted),
     }
-    return readers[format_of(path, format)]()
+    H = readers[format := format_of(path, format)]()
+    return H if format == "hif" else _warn_of_twins(H, form)
 
 
 def write(H: Hypergraph, path: PathLike, format: str | None = None) -> None:
