@@ -1,6 +1,7 @@
 """Free text: its features, pretrained embeddings and their cache. Nothing is downloaded."""
 
 import pickle
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,8 +9,11 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+import hyperlit as hl
+from hyperlit.app.cli import main
 from hyperlit.core.errors import InputError, InputWarning
 from hyperlit.experiments.tickets import made_up_tickets
+from hyperlit.learning.text import Landmarks, SelfTrainer
 from hyperlit.tables import embedding, text
 from hyperlit.tables.embedding import Embedder
 from hyperlit.tables.text import TextFeatures
@@ -156,3 +160,97 @@ def test_a_damaged_model_is_named(tmp_path, monkeypatch):
     (tmp_path / "model.onnx").write_text("no weights")
     with pytest.raises(InputError, match="cannot load the model in"):
         Embedder(tmp_path)(["one"])
+
+
+def partly(table, labels=24):
+    """`table` with only its first topics."""
+    return table.assign(topic=table["topic"][:labels])
+
+
+def share_right(predicted, table=TICKETS):
+    return (np.asarray(predicted) == table["topic"].to_numpy()).mean()
+
+
+@pytest.mark.parametrize("first", ["一", "ก", "ぁ"])
+def test_scripts_without_spaces_are_labelled(first):
+    """Each word becomes two or three characters of another script."""
+    rng, size = np.random.default_rng(0), 2000 if first == "一" else 45
+    spelling = defaultdict(
+        lambda: "".join(chr(ord(first) + at) for at in rng.integers(size, size=rng.integers(2, 4)))
+    )
+    messages = ["".join(spelling[word] for word in line.split()) for line in TICKETS["message"]]
+    result = hl.classify(partly(TICKETS.assign(message=messages), 40), "topic")
+    assert result.columns.loc["message", "treatment"] == "text"
+    assert share_right(result.table["predicted"]) > 0.85
+
+
+@pytest.mark.parametrize("embed", [None, letters])
+def test_old_rows_get_the_same_answers_from_predict_and_the_estimator(embed):
+    table = partly(TICKETS)
+    result = hl.classify(table, "topic", embed=embed)
+    again = pickle.loads(pickle.dumps(result)).predict(table[["message"]][24:])
+    assert np.allclose(again["probability"], result.table["probability"][24:], atol=1e-4)
+
+    estimator = hl.HypergraphClassifier(embed=embed).fit(table[["message"]], table["topic"])
+    new = made_up_tickets(100, seed=1)
+    assert list(estimator.predict(new[["message"]])) == result.predict(new)["predicted"].tolist()
+    assert share_right(estimator.predict(new[["message"]]), new) > 0.75
+
+
+def test_classify_embeds_each_text_once(asked):
+    table = partly(pd.concat([TICKETS, TICKETS[:50]], ignore_index=True))
+    hl.classify(table, "topic", embed=lambda texts: asked.extend(texts) or letters(texts))
+    assert sorted(asked) == sorted(set(table["message"]))
+
+
+def test_text_and_a_column_each_tell_half_of_the_class():
+    table = TICKETS.assign(price=np.random.default_rng(0).permutation(np.linspace(1, 99, 300)))
+    table["topic"] = table["topic"] + np.where(table["price"] > 50, ", dear", ", cheap")
+    assert share_right(hl.classify(partly(table, 80), "topic").table["predicted"], table) > 0.75
+
+
+def test_rows_without_text_are_labelled_by_their_other_columns():
+    table = TICKETS.assign(desk=TICKETS["topic"].str[:3].where(TICKETS.index % 3 == 0))
+    table["message"] = table["message"].where(table["desk"].isna())
+    assert share_right(hl.classify(partly(table, 60), "topic").table["predicted"]) > 0.9
+
+
+def test_equally_many_labels_do_not_make_a_rare_class_common(monkeypatch):
+    table = made_up_tickets(1200)
+    table = table[(table["topic"] == "delivery") | (table.index < 160)]
+    texts = Landmarks.of(TextFeatures.fit_transform(table["message"])[1], 10_000)[1]
+    targets = np.tile(np.eye(4, dtype=np.float32), (8, 1))
+
+    def deliveries():
+        return (SelfTrainer.on(texts).fit(np.arange(32), targets)(texts).argmax(axis=1) == 0).mean()
+
+    found = deliveries()
+    monkeypatch.setattr("hyperlit.learning.text.randomness", lambda *_: 1.0)
+    assert deliveries() < 0.4 < 0.5 < found
+
+
+def test_three_words_of_one_labelled_row_are_not_three_pieces_of_evidence():
+    features, vectors = TextFeatures.fit_transform(["zebra quokka jaguar", *TICKETS["message"]])
+    landmarks, texts = Landmarks.of(vectors, 10_000)
+    bayes = SelfTrainer.on(texts).fit(np.arange(25), np.eye(4, dtype=np.float32)[np.arange(25) % 4]).models[
+        0
+    ]
+    evidence = bayes(landmarks(features.transform(["quokka", "zebra quokka jaguar"])))
+    one, three = evidence[:, 0] - evidence[:, 1:].max(axis=1)
+    assert 0 < three < 1.2 * one
+
+
+def test_an_explanation_names_words_and_similar_rows():
+    result = hl.classify(partly(TICKETS), "topic")
+    row = TICKETS.index[TICKETS["message"].str.contains("was charged twice")][-1]
+    why = result.explain(row)
+    assert why.edges.index[0].split()[-1] in TICKETS["message"][row].lower()
+    assert len(why.similar) == 3 and "billing" in why.similar["label"].tolist()
+
+
+def test_the_command_embeds_with_a_folder(model, asked, tmp_path):
+    partly(TICKETS).to_csv(source := tmp_path / "tickets.csv", index=False)
+    target = tmp_path / "labelled.csv"
+    main(["label", str(source), "--target", "topic", "--embed", str(model), "-o", str(target)])
+    assert sorted(asked) == sorted(set(TICKETS["message"]))
+    assert share_right(pd.read_csv(target)["predicted"]) > 0.9

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['ALPHA', 'NEIGHBOURS', 'MAX_LANDMARKS', 'ROUNDS', 'WEIGHT', 'MAX_WEIGHTS', 'Texts', 'Landmarks', 'influence',
-           'NaiveBayes', 'Ridge', 'randomness', 'offsets', 'TextModel', 'self_train', 'TextScorer', 'self_training',
+           'NaiveBayes', 'Ridge', 'randomness', 'offsets', 'TextModel', 'SelfTrainer', 'TextScorer', 'self_training',
            'TermScorer', 'linear_svm', 'other_columns', 'blind_to_text']
 
 # %% ../../nbs/learning/text.ipynb #a487145c
@@ -12,14 +12,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from math import log
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
 from ..core.neighbours import NeighbourIndex
-from ..core.numerics import Ints, reciprocal, softmax
+from ..core.numerics import Floats, Ints, reciprocal, softmax
 from ..core.runtime import checkpoint
 from .task import Fitted, Nodes, Scorer, Task, cross_validated, log_scores, shrunk
 from ..tables.embedding import Vectors
@@ -30,7 +30,8 @@ from ..tables.text import Terms, TextVectors, commonest, unit
 ALPHA, NEIGHBOURS, MAX_LANDMARKS = 0.7, 10, 12_000
 
 
-class Texts(NamedTuple):
+@dataclass(frozen=True, repr=False)
+class Texts:
     """Some texts, as the models on this page see them."""
 
     terms: Terms  # each row sums to at most 1
@@ -151,7 +152,7 @@ def randomness(points: Vectors, labelled: Ints) -> float:
     return float(min(expected / (found + 1e-12), 1) ** 2)
 
 
-def offsets(scores: Vectors, shares: Vectors, trust: float) -> Any:
+def offsets(scores: Vectors, shares: Floats, trust: float) -> Any:
     """What to add to `scores` for the classes to get their `shares`, as far as we `trust` those."""
     probabilities, factors = softmax(scores) + 1e-20, np.ones_like(shares)
     for _ in range(5):
@@ -176,26 +177,38 @@ class TextModel:
         return texts.smoothed @ self.first + WEIGHT * learned + self.offsets
 
 
-def self_train(texts: Texts, labelled: Ints, targets: Vectors, rounds: int = ROUNDS) -> TextModel:
-    """Learn from all `texts`, of which those at `labelled` have the `targets`."""
-    counts = shrunk(targets.sum(axis=0)) + 0.5
-    shares, trust = (counts / counts.sum()).astype(np.float32), randomness(texts.smoothed, labelled)
-    first = influence(texts.smoothed[labelled], 1).T @ targets * 2 * log(len(shares) + 2)
-    having, matrix = texts.terms.sign(), influence(texts.points, 3)
-    is_guess = np.ones((len(matrix), 1), np.float32)
-    is_guess[labelled] = 0
-    model = TextModel(first, (), np.zeros_like(shares))
-    for _ in range(rounds):
-        checkpoint()
-        scores = model(texts)
-        guesses = np.ascontiguousarray(softmax(scores + offsets(scores, shares, trust)))
-        guesses[labelled] = targets
-        bayes = NaiveBayes.fit(having, guesses, is_guess)
-        model = replace(model, models=(bayes, Ridge.fit(texts.points, matrix, guesses, is_guess)))
-    return replace(model, offsets=offsets(model(texts), shares, trust))
+@dataclass(frozen=True, repr=False)
+class SelfTrainer:
+    """The `texts` of all nodes, and what can be worked out of them before any label is seen."""
+
+    texts: Texts
+    having: Terms
+    influence: Vectors
+
+    @classmethod
+    def on(cls, texts: Texts) -> Self:
+        return cls(texts, texts.terms.sign(), influence(texts.points, 3))
+
+    def fit(self, labelled: Ints, targets: Vectors, rounds: int = ROUNDS) -> TextModel:
+        """Learn from all the texts, of which those at `labelled` have the `targets`."""
+        texts, counts = self.texts, shrunk(targets.sum(axis=0)) + 0.5
+        shares, trust = counts / counts.sum(), randomness(texts.smoothed, labelled)
+        first = influence(texts.smoothed[labelled], 1).T @ targets * 2 * log(len(shares) + 2)
+        is_guess = np.ones((len(texts.points), 1), np.float32)
+        is_guess[labelled] = 0
+        model = TextModel(first, (), np.zeros(len(shares), np.float32))
+        for _ in range(rounds):
+            checkpoint()
+            scores = model(texts)
+            guesses = np.ascontiguousarray(softmax(scores + offsets(scores, shares, trust)))
+            guesses[labelled] = targets
+            bayes = NaiveBayes.fit(self.having, guesses, is_guess)
+            ridge = Ridge.fit(texts.points, self.influence, guesses, is_guess)
+            model = replace(model, models=(bayes, ridge))
+        return replace(model, offsets=offsets(model(texts), shares, trust))
 
 # %% ../../nbs/learning/text.ipynb #ac3abb88
-MAX_WEIGHTS = 10_000_000  # terms times classes
+MAX_WEIGHTS = 5_000_000  # terms times classes
 
 
 def _vectors(nodes: Nodes) -> TextVectors:
@@ -204,22 +217,27 @@ def _vectors(nodes: Nodes) -> TextVectors:
 
 @dataclass(frozen=True, repr=False)
 class TextScorer:
-    """Scores any nodes by their texts."""
+    """Scores any nodes by their texts, with the mean probabilities of some models."""
 
     landmarks: Landmarks
-    model: TextModel
+    models: list[TextModel]
 
     def __call__(self, nodes: Nodes) -> Any:
-        return log_scores(softmax(self.model(self.landmarks(_vectors(nodes)))))
+        texts = self.landmarks(_vectors(nodes))
+        return log_scores(np.mean([softmax(model(texts)) for model in self.models], axis=0))
 
 
 def self_training(task: Task) -> Fitted:
     """The base learner, for a task with a text column."""
-    targets = task.targets.astype(np.float32)
+    targets, models = task.targets.astype(np.float32), list[TextModel]()
     landmarks, texts = Landmarks.of(_vectors(task.nodes), MAX_WEIGHTS // targets.shape[1])
-    return cross_validated(
-        task, lambda train: TextScorer(landmarks, self_train(texts, train, targets[train])), prior=5
-    )
+    trainer = SelfTrainer.on(texts)
+
+    def fit(train: Ints) -> TextScorer:
+        models.append(trainer.fit(train, targets[train]))
+        return TextScorer(landmarks, models[-1:])
+
+    return Fitted(TextScorer(landmarks, models), cross_validated(task, fit).held_out, prior=5)
 
 # %% ../../nbs/learning/text.ipynb #93c441ad
 @dataclass(frozen=True, repr=False)
