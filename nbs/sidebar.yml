@@ -155,14 +155,14 @@ website:
             contents:
               - app/cli.ipynb
               - app/label.ipynb
+              - app/label_table.ipynb
+              - app/label_nodes.ipynb
+              - app/answers.ipynb
               - app/tag.ipynb
               - app/demo.ipynb
               - app/drawing.ipynb
               - app/plots.ipynb
               - app/report.ipynb
-              - app/answers.ipynb
-              - app/label_nodes.ipynb
-              - app/label_table.ipynb
               - app/site.ipynb
               - app/tagcells.ipynb
               - app/tagfiles.ipynb
