@@ -1795,6 +1795,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                  'hyperlit/tables/text.py'),
                                       'hyperlit.tables.text.TextFeatures.fit_transform': ( 'tables/text.html#textfeatures.fit_transform',
                                                                                            'hyperlit/tables/text.py'),
+                                      'hyperlit.tables.text.TextFeatures.from_terms': ( 'tables/text.html#textfeatures.from_terms',
+                                                                                        'hyperlit/tables/text.py'),
                                       'hyperlit.tables.text.TextFeatures.transform': ( 'tables/text.html#textfeatures.transform',
                                                                                        'hyperlit/tables/text.py'),
                                       'hyperlit.tables.text.TextFeatures.words': ( 'tables/text.html#textfeatures.words',

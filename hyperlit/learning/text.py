@@ -19,7 +19,7 @@ from scipy import sparse
 from sklearn.svm import LinearSVC
 
 from ..core.neighbours import NeighbourIndex
-from ..core.numerics import Floats, Ints, reciprocal, softmax
+from ..core.numerics import Bools, Floats, Ints, reciprocal, softmax
 from ..core.runtime import checkpoint
 from .task import Fitted, Nodes, Scorer, Task, cross_validated, log_scores, shrunk
 from ..tables.embedding import Vectors
@@ -211,33 +211,34 @@ class SelfTrainer:
 MAX_WEIGHTS = 5_000_000  # terms times classes
 
 
-def _vectors(nodes: Nodes) -> TextVectors:
-    return TextVectors(sparse.csr_array(nodes.points.terms), nodes.points.topics)
+def _vectors(nodes: Nodes, columns: Bools | slice) -> TextVectors:
+    return TextVectors(sparse.csr_array(nodes.points.terms), nodes.points.topics[:, columns])
 
 
 @dataclass(frozen=True, repr=False)
 class TextScorer:
     """Scores any nodes by their texts, with the mean probabilities of some models."""
 
+    columns: Bools | slice
     landmarks: Landmarks
     models: list[TextModel]
 
     def __call__(self, nodes: Nodes) -> Any:
-        texts = self.landmarks(_vectors(nodes))
+        texts = self.landmarks(_vectors(nodes, self.columns))
         return log_scores(np.mean([softmax(model(texts)) for model in self.models], axis=0))
 
 
-def self_training(task: Task) -> Fitted:
-    """The base learner, for a task with a text column."""
+def self_training(task: Task, columns: Bools | slice = np.s_[:]) -> Fitted:
+    """The base learner, on the terms of a task's texts and these `columns` of their dense vectors."""
     targets, models = task.targets.astype(np.float32), list[TextModel]()
-    landmarks, texts = Landmarks.of(_vectors(task.nodes), MAX_WEIGHTS // targets.shape[1])
-    trainer = SelfTrainer.on(texts)
+    landmarks, texts = Landmarks.of(_vectors(task.nodes, columns), MAX_WEIGHTS // targets.shape[1])
+    trainer, scorer = SelfTrainer.on(texts), partial(TextScorer, columns, landmarks)
 
     def fit(train: Ints) -> TextScorer:
         models.append(trainer.fit(train, targets[train]))
-        return TextScorer(landmarks, models[-1:])
+        return scorer(models[-1:])
 
-    return Fitted(TextScorer(landmarks, models), cross_validated(task, fit).held_out, prior=5)
+    return Fitted(scorer(models), cross_validated(task, fit).held_out, prior=5)
 
 # %% ../../nbs/learning/text.ipynb #93c441ad
 @dataclass(frozen=True, repr=False)

@@ -20,7 +20,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from ..core.numerics import Ints
+from ..core.numerics import Bools, Ints
 from ..core.runtime import Progress, silent, stage
 from .embedding import Embed, Embedder, Vectors
 
@@ -218,3 +218,9 @@ class TextFeatures:
     def words(self) -> list[str]:
         """The words that the first columns of `terms` stand for."""
         return self.vocabulary.words
+
+    @property
+    def from_terms(self) -> Bools:
+        """Which columns of `dense` are singular vectors, and not the model's."""
+        singular = self.axes.shape[1]
+        return np.arange(singular + (0 if self.centre is None else len(self.centre))) < singular
