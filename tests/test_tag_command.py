@@ -12,6 +12,7 @@ import pytest
 
 import hyperlit as hl
 from hyperlit.app.cli import main
+from hyperlit.io.archive import read_archive
 from hyperlit.tagging.relations import example_tables
 
 WIDE = """photo,user,lat,lng,tags
@@ -97,6 +98,74 @@ def test_a_whole_number_is_one_name_however_it_was_saved(tag):
     assert tag("long.csv", "--only", "100000", "--method", "ith").tag.tolist() == [6]
 
 
+def films(count=90):
+    """Films whose titles give their genres away. The last six have none."""
+    random, genre = np.random.default_rng(0), np.arange(count) % 3
+    words = np.array(["starship", "wedding", "sheriff"])[genre]
+    filler = ["the", "last", "first", "of", "a", "great", "lost", "night", "story"]
+    titles = [" ".join([*random.choice(filler, 6), word]) for word in words]
+    genres = np.array(["Action;Sci-Fi", "Comedy;Romance", "Action;Western"], object)[genre]
+    genres[-6:] = None
+    years = random.integers(1990, 2000, count)
+    return pd.DataFrame(
+        {"item": 10 * np.arange(count), "title": titles, "year": years, "tags": genres}
+    )
+
+
+def test_a_wide_tables_other_columns_are_used_and_named(capfd):
+    films().to_csv("films.csv", index=False)
+    options = "--split ; --untagged -k 2 --evaluate --explain 840 --save films.hyperlit"
+    assert main(["tag", "films.csv", *options.split()]) == 0
+    out, said = capfd.readouterr()
+    tags = (
+        pd.read_csv(io.StringIO(out)).groupby("item").tag.agg(lambda tags: ";".join(sorted(tags)))
+    )
+    assert tags.tolist() == films().tags[:6].tolist()
+    assert "Used as text: title" in said and "Used as number: year" in said
+    assert "first  2: precision 100.0%" in said and "word 'starship'" in said
+    model = hl.TagRecommender.from_archive(read_archive("films.hyperlit"))
+    assert set(model.suggest(films()[1:2], k=2).tag) == {"Comedy", "Romance"}
+
+
+def test_without_columns_to_go_by_it_says_that_it_guessed(capfd):
+    films().to_csv("films.csv", index=False)
+    command = "tag films.csv --split ; --ignore title year --untagged -k 1"
+    assert main(command.split()) == 0
+    said = capfd.readouterr().err
+    assert "popularity alone for these items: 840, 850" in said and "Not used: title, year" in said
+    assert main([*command.split(), "--mark-popular"]) == 0
+    assert pd.read_csv(io.StringIO(capfd.readouterr().out)).popular_only.all()
+
+
+def test_a_long_table_a_side_file_and_row_numbers_give_the_same(tag):
+    table, options = films(), ["--untagged", "-k", "2", "--method", "ith"]
+    table.to_csv("wide.csv", index=False)
+    clean = tag("wide.csv", "--split", ";", *options)
+    long = table.assign(tags=table.tags.str.split(";")).explode("tags")
+    long.assign(when=range(len(long))).to_csv("long.csv", index=False)
+    assert tag("long.csv", *options).equals(clean)
+    table.drop(columns="year").to_csv("wide.csv", index=False)
+    table[["item", "year"]].astype(float)[::-1].to_csv("years.csv", index=False)
+    assert tag("wide.csv", "--split", ";", "--features", "years.csv", *options).equals(clean)
+    table.drop(columns="item").to_csv("wide.csv", index=False)
+    assert tag("wide.csv", "--split", ";", *options).item.tolist()[::2] == list(
+        map(str, range(85, 91))
+    )
+
+
+def test_ids_keep_their_type_and_their_spelling(tag):
+    pd.DataFrame({"item": [2**62 + 1, 2], "tags": [[5, 6], [5]]}).to_parquet("typed.parquet")
+    assert main("tag typed.parquet --only 2 --method ith -o out.parquet".split()) == 0
+    assert pd.read_parquet("out.parquet")[["item", "tag"]].to_numpy().tolist() == [[2, 6]]
+    Path("ids.csv").write_text("item,tags\n1,a;b\n1.0,a\nNA,a\nna,a\n?,a\n")
+    assert tag("ids.csv", "--split", ";", "--method", "ith").item.tolist() == [
+        "1.0",
+        "NA",
+        "na",
+        "?",
+    ]
+
+
 def test_it_reads_standard_input_and_reports_on_standard_error():
     command = [sys.executable, "-m", "hyperlit", "tag", "-", *WIDE_OPTIONS[1:], "--explain", "4"]
     done = subprocess.run(command, input=WIDE, capture_output=True, text=True, check=True)
@@ -118,7 +187,10 @@ def test_it_reads_standard_input_and_reports_on_standard_error():
         (["taggings.csv", "--place", "town"], "'town', which none of the files has"),
         (["taggings.csv", "--tag", "item"], "the column 'item' cannot be both"),
         (["taggings.csv", "--friends", "groups.csv"], "groups.csv has no column 'friend'"),
-        (["taggings.csv", "--features", "owners.csv"], "'ann' in column 'user' is no number"),
+        (["taggings.csv", "--features", "taggings.csv"], "'p1' occurs more than once"),
+        (["taggings.csv", "--features", "features.csv", "--text", "blu"], "did you mean 'blue'"),
+        (["taggings.csv", "--save", "taggings.csv"], "would lose its data"),
+        (["photos.csv", "--item", "foto", "--split", ";"], "no column 'foto'"),
         (["taggings.csv", "--only", "p9"], "there is no item 'p9'"),
         (["taggings.csv", "--explain", "p9"], "there is no item 'p9'"),
         (["taggings.csv", "-k", "0"], "k must be a whole number of at least 1"),
