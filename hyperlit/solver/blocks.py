@@ -113,9 +113,9 @@ def _merge(
 # %% ../../nbs/solver/blocks.ipynb #a01297a5
 def _with_floating(resistors: Resistors, diodes: Diodes, masses: Floats) -> Diodes:
     tops, bottoms, _ = resistors
-    if masses[2:].min(initial=1) >= 1e-180:
-        return diodes
     floating = np.flatnonzero(masses.take(tops) + masses.take(bottoms) < 1e-180)
+    if not len(floating):
+        return diodes
     ends = tops.take(floating), bottoms.take(floating)
     return Diodes(np.concatenate([diodes.lows, *ends]), np.concatenate([diodes.highs, *ends[::-1]]))
 

@@ -35,9 +35,9 @@ def _diode_conductances(lows: Positions, highs: Positions, totals: Floats) -> Fl
 
 def linearised(network: Network) -> Resistors:
     """The resistors of `network`, and one more in place of each diode."""
-    totals = total_conductances(*network.resistors, network.size)
-    more = *network.diodes, _diode_conductances(*network.diodes, totals)
-    return Resistors(*map(np.append, network.resistors, more))
+    (tops, bottoms, weights), (lows, highs) = network.resistors, network.diodes
+    more = _diode_conductances(lows, highs, total_conductances(*network.resistors, network.size))
+    return Resistors(np.append(tops, lows), np.append(bottoms, highs), np.append(weights, more))
 
 # %% ../../nbs/solver/estimate.ipynb #65cdfa7e
 def _poles(size: int) -> Floats:
@@ -128,7 +128,7 @@ class Estimate:
         self, network: Network, linear: Resistors, values: Floats, flow: Floats | None = None
     ) -> None:
         self.network, self.values, self.scale = network, values, 1.0
-        self.masses = total_conductances(*linear, network.size) / 4 + 1e-200
+        self.masses = total_conductances(*linear, network.size) / 4
         through, surplus = np.zeros(len(network.edges)), np.zeros(network.size)
         if flow is None:
             flow = np.zeros(len(network.diodes.lows))
@@ -143,15 +143,16 @@ class Estimate:
     def sweep(self, scale: float) -> None:
         """Run a batch of sweeps, with springs `scale` times as stiff as the masses."""
         (tops, bottoms, _), diodes = self.network.resistors, self.network.diodes
-        stiffness = np.multiply(scale, self.masses, dtype=np.float32)
-        give = np.append(np.zeros(2, np.float32), 1 / stiffness[2:])
+        stiffness = (scale * self.masses).astype(np.float32)
+        give: Singles = np.reciprocal(stiffness)
+        give[:2] = 0  # the poles do not move
         values = self.anchors + self.surplus * give
         chosen = _working_set(*diodes, self.flow, values)
         working, points = select(*diodes, self.flow, chosen), np.column_stack([values, give])
         resistors, pace = (tops, bottoms, self.weights, self.through), 0.5 + 0.3 / max(scale, 1)
         _sweeps(resistors, working, points.ravel(), self.anchors, np.float32(pace))
         self.flow[chosen], self.values, self.scale = working[2], points[:, 0], scale
-        self.surplus = (self.values - self.anchors) * stiffness
+        self.surplus = (points[:, 0] - self.anchors) * stiffness
 
     def bounds(self) -> tuple[Floats, float, float]:
         """The spans of feasible voltages, their energy, and a lower bound on the least energy."""

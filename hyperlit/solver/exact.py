@@ -52,7 +52,7 @@ def _lengths(diodes: Diodes, values: Floats, moves: Floats) -> Iterator[float]:
     closing = moves.take(diodes.lows) - moves.take(diodes.highs)
     hits = closing > slack
     first = 1.001 * (slack[hits] / closing[hits]).min(initial=1.0)
-    yield from (length for length in (0.1, 0.01) if length > first)
+    yield from (length for length in (0.3, 0.03) if length > first)
     yield max(first, 1e-4)
 
 # %% ../../nbs/solver/exact.ipynb #50d81330
@@ -93,7 +93,7 @@ class _Stalls:
 
     def detect(self, left: float, merged: float) -> bool:
         """Whether to loosen, with this surplus `left` after a step that `merged` this share."""
-        self.slow = self.slow + 1 if merged <= 0.005 and left > 0.6 * self.left else 0
+        self.slow = self.slow + 1 if merged <= 0.005 and left > 0.4 * self.left else 0
         self.left = left
         if self.slow < self.wait:
             return False
@@ -118,7 +118,7 @@ def _iterate(
     fine, stalls, merged, least, improved = np.zeros(network.size), _Stalls(), 1.0, np.inf, 0
     for iteration in count():
         through, surplus = currents(*resistors, values, fine)
-        blocks, firsts = split(network, values, flow, surplus, layered=iteration % 3 == 2)
+        blocks, firsts = split(network, values, flow, surplus, layered=iteration % 2 == 1)
         spans, left = np.abs(through / resistors.weights), np.abs(surplus[2:]).sum()
         energy = dot(resistors.weights * spans, spans) / 2
         if left < least or scale * energy < run.objective * (1 - 1e-14):
@@ -134,7 +134,7 @@ def _iterate(
             )
         if not done or left > round_off + 1e-12 * lightest:
             shrunk = shrink(resistors, diodes, blocks), values.take(firsts), fine.take(firsts)
-            accuracy = min(max(0.1 * left / energy, 1e-6), 0.1)
+            accuracy = min(max(0.1 * left / energy, 1e-6), 0.03)
             values, fine, merged = newton_step(*shrunk, solver, accuracy)
             values, fine = values.take(blocks), fine.take(blocks)
         if done:
@@ -174,7 +174,7 @@ def _is_enough(estimate: Estimate, run: Run) -> bool:
     return False
 
 # %% ../../nbs/solver/exact.ipynb #a610ea48
-LARGE = 100_000
+LARGE = 500_000
 
 
 def _by_voltage(network: Network, values: Floats, flow: Floats) -> tuple[Network, Floats, Floats]:
@@ -201,8 +201,11 @@ def optimal_spans(network: Network, run: Run, start: Floats | None = None) -> Fl
             run.progress(0.0)
             if not run.out_of_time:
                 estimate.sweep(scale)
-    state = network, estimate.rounded(), estimate.flow.astype(float)
-    return _iterate(*(_by_voltage(*state) if network.size > LARGE else state), solver, run)
+    values, flow = estimate.rounded(), estimate.flow.astype(float)
+    del estimate  # a large circuit needs the memory
+    if network.size > LARGE:
+        network, values, flow = _by_voltage(network, values, flow)
+    return _iterate(network, values, flow, solver, run)
 
 # %% ../../nbs/solver/exact.ipynb #fe0b9cb2
 def _voltages(problem: Problem, network: Network, start: Floats) -> Floats:

@@ -300,8 +300,8 @@ def network_of(skeleton: Skeleton, weights: Floats, fed: Bools, drained: Bools) 
 # %% ../../nbs/solver/network.ipynb #12661719
 @kernel
 def select(
-    lows: Positions, highs: Positions, flow: Floats, chosen: Positions
-) -> tuple[Positions, Positions, Floats]:
+    lows: Positions, highs: Positions, flow: NDArray[Any], chosen: Positions
+) -> tuple[Positions, Positions, NDArray[Any]]:
     """The ends and the flows of the `chosen` diodes, side by side in memory."""
     ones, others = np.empty(len(chosen), np.uint32), np.empty(len(chosen), np.uint32)
     carried = np.empty(len(chosen), flow.dtype)
