@@ -30,9 +30,7 @@ def _gap(problem: Problem, state: PinFlows, values: Floats) -> float:
     misfit = problem.weights * np.maximum(tops - bottoms, 0) - state.levels[:, 2]
     sizes = np.diff(state.starts)
     ends = np.where(state.flows > 0, tops.repeat(sizes), bottoms.repeat(sizes))
-    return float(
-        misfit @ (misfit / problem.weights) / 2 + state.flows @ (ends - values[state.nodes])
-    )
+    return dot(misfit, misfit / problem.weights) / 2 + dot(state.flows, ends - values[state.nodes])
 
 # %% ../../nbs/intervals/hein.ipynb #ba1f69a2
 def _ascend(
@@ -120,10 +118,8 @@ class _Sample:
 def _sample(bare: Problem, codes: Ints, size: int) -> _Sample:
     """About `size` nodes, and more where an edge would keep fewer than `size / 100`."""
     sides = [bare.tails] if bare.heads is bare.tails else [bare.tails, bare.heads]
-    by_node, chances = (
-        [pins.T.tocsc() for pins in sides],
-        np.where(codes >= 0, 1, size / len(codes)),
-    )
+    by_node = [pins.T.tocsc() for pins in sides]
+    chances = np.where(codes >= 0, 1, size / len(codes))
     for pins, edges in zip(sides, by_node, strict=True):
         wanted = size / 100 / np.diff(pins.indptr)
         chances = np.maximum(chances, edge_ends(edges, edges, wanted)[0]).clip(0, 1)
@@ -148,10 +144,8 @@ def _class_paths(
     sample: _Sample, codes: Ints, classes: int, mus: Floats, tol: float, most: int
 ) -> tuple[Floats, bool]:
     """The scores, as μ × the sample's nodes × classes, and whether every solve converged."""
-    codes, mirrored = (
-        codes[sample.kept],
-        classes == 2 and sample.problem.heads is sample.problem.tails,
-    )
+    mirrored = classes == 2 and sample.problem.heads is sample.problem.tails
+    codes = codes[sample.kept]
     scores, converged = np.empty((len(mus), len(codes), classes)), True
     for code in range(1 if mirrored else classes):
         problem = replace(sample.problem, labels=np.where(codes == code, 1.0, -1.0) * (codes >= 0))

@@ -146,12 +146,12 @@ def _level_diodes(
     for diode in range(len(flow)):
         level[count] = diode
         count += values[lows[diode]] >= values[highs[diode]]
-    ordered, busy, idle = np.empty(count, np.uint32), 0, count - 1
+    ordered, flowing, idle = np.empty(count, np.uint32), 0, count - 1
     for diode in level[:count]:
-        ordered[busy] = ordered[idle] = diode
-        busy += flow[diode] > 0
+        ordered[flowing] = ordered[idle] = diode
+        flowing += flow[diode] > 0
         idle -= not flow[diode] > 0
-    return ordered, busy
+    return ordered, flowing
 
 # %% ../../nbs/solver/blocks.ipynb #832af1ed
 @kernel
@@ -221,9 +221,8 @@ def split(
         if layered:
             crossings = arcs_of(tops, bottoms, _within(tops, idle, sizes), network.size)
             layer(arcs, crossings, points, carried, labels)
-        join(
-            parents, lows, highs, _uncut(lows, highs, inside, labels if layered else labels // FAR)
-        )
+        sides = labels if layered else labels // FAR
+        join(parents, lows, highs, _uncut(lows, highs, inside, sides))
     flow[:] = 0
     flow[level] = carried
     return blocks_of(parents)

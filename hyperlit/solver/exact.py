@@ -129,9 +129,8 @@ def _iterate(
         round_off = 1e-14 * dot(resistors.weights, spans)
         done = run.gap <= run.tol and left <= round_off + run.tol * min(lightest, 10 * energy)
         if not done and stalls.detect(left, merged):
-            blocks, firsts = loosen(
-                network, blocks, flow, through, np.abs(surplus[2:]).max() / 1000
-            )
+            weak = np.abs(surplus[2:]).max() / 1000
+            blocks, firsts = loosen(network, blocks, flow, through, weak)
         if not done or left > round_off + 1e-12 * lightest:
             shrunk = shrink(resistors, diodes, blocks), values.take(firsts), fine.take(firsts)
             accuracy = min(max(0.1 * left / energy, 1e-6), 0.03)
@@ -151,14 +150,11 @@ def _first_estimate(
         flow = np.zeros(len(network.diodes.lows))
         through, surplus = currents(*network.resistors, start, np.zeros(network.size))
         split(network, start, flow, surplus)
-        left, energy = (
-            np.abs(surplus[2:]).sum(),
-            dot(through, through / network.resistors.weights) / 2,
-        )
+        left = np.abs(surplus[2:]).sum()
+        energy = dot(through, through / network.resistors.weights) / 2
         if left <= energy / 2:
-            return Estimate(network, linear, start, flow), scales[
-                ::2
-            ] if left > tol * energy else []
+            fewer = scales[::2] if left > tol * energy else []
+            return Estimate(network, linear, start, flow), fewer
     return Estimate(network, linear, linear_guess(linear, network.size, solver)), scales
 
 # %% ../../nbs/solver/exact.ipynb #3b352bc1
