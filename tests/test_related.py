@@ -99,8 +99,9 @@ def test_new_rows_bring_their_children():
     answers = result.predict(new, related={"orders": (theirs, "customer")})
     assert (answers["predicted"] == TRUTH[120:]).all()
     assert_frame_equal(result.predict(new[:1], related={"orders": theirs}), answers[:1])
-    assert len(result.predict(new[:1], related={"orders": theirs[:0]})) == 1
-    with pytest.warns(hl.InputWarning, match="orders.amount.*out of range"):
+    with pytest.warns(hl.InputWarning, match=r"orders \(count\)"):
+        result.predict(new, related={"orders": theirs[:0]})
+    with pytest.warns(hl.InputWarning, match="'orders.amount'.*out of range"):
         result.predict(new, related={"orders": theirs.assign(amount=100 * theirs["amount"])})
     with pytest.warns(hl.InputWarning, match="as it was at the fit"):
         assert_frame_equal(result.predict(old[40:]), result.table[40:])

@@ -16,6 +16,7 @@ from hyperlit.app.cli import (
     add_form_options,
     add_method,
     add_output,
+    add_related,
     count,
     say,
 )
@@ -29,6 +30,8 @@ def add_arguments(parser: Parser) -> None:
     add("--target", metavar="COLUMN", help="of labels, by name or number; blank is unlabelled")
     add_output(parser)
     add_method(parser, "interval", "hein", "spreading")
+    add("--save", metavar="FILE", help="save the model, with the rows that it learned from")
+    add_related(parser)
 
     add = parser.add_argument_group("more answers").add_argument
     add("--next", type=count, default=0, metavar="K", help="rank the K rows best labelled next")
@@ -67,14 +70,18 @@ def _check(args: Namespace) -> None:
             raise InputError(
                 "name the column of labels with --target, or for a hypergraph give --labels"
             )
-    if args.report is None:
-        return
-    if suffix_of(args.report) not in (".html", ".htm"):
+    if args.report is not None and suffix_of(args.report) not in (".html", ".htm"):
         raise InputError(f"--report takes the name of an .html file, not {args.report!r}")
-    if is_among(args.report, [args.input, args.labels, args.output]):
-        raise InputError(f"the report would replace {args.report}; choose another name")
-    if not Path(args.report).expanduser().parent.is_dir():
-        raise InputError(f"cannot write {args.report}: there is no such folder")
+    related = [words[0] for words in args.related]
+    if args.output and is_among(args.output, related):
+        raise InputError(f"the answers would replace {args.output}; choose another name")
+    taken = [args.input, args.labels, args.output, *related]
+    for what, path in {"report": args.report, "model": args.save}.items():
+        if path and is_among(path, taken):
+            raise InputError(f"the {what} would replace {path}; choose another name")
+        if path and not Path(path).expanduser().parent.is_dir():
+            raise InputError(f"cannot write {path}: there is no such folder")
+        taken.append(path)
 
 
 def run(args: Namespace) -> None:

@@ -113,6 +113,8 @@ def label_nodes(args: Namespace) -> list[str]:
     """Label a hypergraph file, and return the lines of the summary."""
     if args.ignore or args.categorical or args.numeric or args.text or args.lists or args.embed:
         raise InputError("column options are for a table, and --labels is for a hypergraph")
+    if args.related:
+        raise InputError("--related is for a table, and --labels is for a hypergraph")
     if args.chunk_rows or args.scheduler:
         raise InputError("--chunk-rows and --scheduler are for a table; a hypergraph is held whole")
     form = form_of(args)

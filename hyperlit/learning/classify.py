@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -18,17 +18,17 @@ import pandas as pd
 from ..core.errors import InputError, InputWarning, require_positive, require_whole
 from ..core.hypergraph import Hypergraph
 from ..core.labels import STATUSES, Names, encode_labels, locate, preview, require_unique
-from ..core.numerics import Floats
+from ..core.numerics import Floats, Ints
 from ..core.runtime import Progress, one_blas_thread, progress_bar, stage
+from ..io.files import PathLike
 from .active import most_useful
 from .audit import Audit, draw_audit
 from .explain import Explanation, explain, importance
 from .model import Model, fit, sorted_order
 from .placing import MAX_UNLABELLED
 from .quality import Quality, doubtful
-from .streaming import classify_dask, fit_table, is_dask
+from .streaming import classify_dask, fit_table, is_dask, predict_dask
 from hyperlit.learning.task import (
-    FEATURES,
     Inputs,
     Nodes,
     arrange,
@@ -39,27 +39,41 @@ from hyperlit.learning.task import (
 )
 from ..tables.cells import TableOptions, as_frame, is_table
 from ..tables.encoding import fit_encode
+from ..tables.related import inspected, joined, relate, renewed
 from ..tables.target import table_labels
 
 # %% ../../nbs/learning/classify.ipynb #e2951c59
 @dataclass(frozen=True, repr=False, eq=False)
 class Prediction:
-    """What `Classification.apply` returns: the answers for some nodes.
+    """What `Classification.apply` returns: the answers for some nodes."""
 
-    Attributes
-    ----------
-    table : DataFrame by node, with predicted, probability, score_lower, score_upper and status
-    probabilities : DataFrame, nodes × classes
-    """
-
-    table: pd.DataFrame
-    probabilities: pd.DataFrame
     model: Model
     nodes: Nodes
+    names: Names
+    codes: Ints | None  # any labels that were given
+
+    def answered(self, progress: Progress) -> Self:
+        """Work out the answers now, and not when they are first asked for."""
+        vars(self)["_answers"] = self.model.label(self.nodes, self.names, self.codes, progress)
+        return self
+
+    @cached_property
+    def _answers(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        return self.model.label(self.nodes, self.names, self.codes)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """By node: predicted, probability, score_lower, score_upper and status."""
+        return self._answers[0]
+
+    @property
+    def probabilities(self) -> pd.DataFrame:
+        """Nodes × classes."""
+        return self._answers[1]
 
     @cached_property
     def novelty(self) -> "pd.Series[float]":
-        """By node, from 0 to 1: about 0.5 as a rule, and near 1 where no labelled node is like it."""
+        """By node, from 0 to 1: about 0.5 as a rule, near 1 if no labelled node is like it."""
         novelty = np.where(self.table["status"] == "given", 0, self.model.novelty(self.nodes))
         return pd.Series(novelty, self.table.index, name="novelty")
 
@@ -77,7 +91,7 @@ class Prediction:
         per_class: bool = False,
         seed: int = 0,
     ) -> Audit:
-        """Draw `k` nodes to check, in order to accept others at this `precision` and `confidence`."""
+        """Draw `k` nodes to check, so as to accept others at this `precision` and `confidence`."""
         return draw_audit(self.table, precision, k, confidence, per_class, seed)
 
     def _summary(self) -> str:
@@ -142,13 +156,21 @@ class Classification(Prediction):
         """How much each column moves the answers, as shares that add up to 1."""
         return importance(self.model)
 
-    def apply(self, new_rows: Any, features: Any = None) -> Prediction:
-        """The answers for rows that were not seen before, with their `features` if the fit had any."""
-        return apply(self.model, new_rows, features)
+    def apply(self, new_rows: Any, features: Any = None, related: Any = None) -> Prediction:
+        """The answers for new rows, with their `features` and `related` tables, as in the fit."""
+        return apply(self.model, new_rows, features, related)
 
-    def predict(self, new_rows: Any, features: Any = None) -> pd.DataFrame:
-        """The same table as `table`, for such rows."""
-        return self.apply(new_rows, features).table
+    def predict(self, new_rows: Any, features: Any = None, related: Any = None) -> pd.DataFrame:
+        """The same table as `table`, for such rows. That of a Dask DataFrame is lazy."""
+        if is_dask(new_rows) and self.inputs.features is None and not self.inputs.related:
+            return cast(pd.DataFrame, predict_dask(self.model, new_rows))
+        return self.apply(new_rows, features, related).table
+
+    def save(self, path: PathLike) -> None:
+        """Write a file that `hyperlit.load` opens. It holds the rows and labels of the fit."""
+        from hyperlit.learning.saving import save
+
+        save(self.model.inputs, path)
 
     def next_to_label(self, k: int = 5) -> Names:
         """The names of the `k` unlabelled nodes whose labels would help most, the best first."""
@@ -163,7 +185,7 @@ class Classification(Prediction):
     @cached_property
     def _held_out(self) -> tuple[Floats, Any, Names, Names]:
         """The probabilities of every label when it is held out, their codes, names and classes."""
-        model, labels = self.model, int(self.model.totals[:-1].sum())
+        model, labels = self.model, int((self.inputs.codes >= 0).sum())
         if len(model.held_out) < labels or model.inputs.totals is not None:
             with progress_bar("Checking the labels") as progress:
                 model = fit(self.inputs, self.nodes, progress, checked=labels)
@@ -176,25 +198,26 @@ class Classification(Prediction):
         return f"{super()._summary()}; estimated accuracy {estimate}"
 
 # %% ../../nbs/learning/classify.ipynb #3cb8920e
-def apply(model: Model, new_rows: Any, features: Any = None) -> Prediction:
+def apply(model: Model, new_rows: Any, features: Any = None, related: Any = None) -> Prediction:
     """The answers of `model` for `new_rows`."""
-    rows, known = as_frame(new_rows), model.data.sample.nodes.vectors.get(FEATURES)
-    data, features = model.encoding.check(rows), read_features(rows.index, features)
+    encoding, rows, known = model.encoding, as_frame(new_rows), model.inputs.features
+    data, drift = inspected(encoding, rows, renewed(model.inputs.related, rows, related))
+    encoding.warn(drift)
+    features = read_features(rows.index, features)
     widths = [0 if matrix is None else matrix.shape[1] for matrix in (known, features)]
     if widths[0] != widths[1]:
         raise InputError(
             "the fit had {} features for each row, and the new rows have {}".format(*widths)
         )
-    nodes = table_nodes(data, features)
     with progress_bar("Labelling") as progress:
-        return Prediction(*model.label(nodes, rows.index, None, progress), model, nodes)
+        return Prediction(model, table_nodes(data, features), rows.index, None).answered(progress)
 
 
 @one_blas_thread()
 def _next_to_label(result: Classification, count: int) -> Names:
     inputs, model = result.inputs, result.model
     order, _ = arrange(inputs.keys(result.nodes, inputs.names), inputs.codes, inputs.seed)
-    labels = int(model.totals[:-1].sum())
+    labels = int((inputs.codes >= 0).sum())
     rows = np.append(order[:labels][:MAX_UNLABELLED], order[labels:][: max(MAX_UNLABELLED, count)])
     nodes, metric = model.data.place(result.nodes[rows]), model.intervals.metric
     points = nodes.points.coordinates * (1 if metric is None else metric.stretch)
@@ -211,8 +234,8 @@ def _warn_of_lists(classes: Names) -> None:
         parts = pd.Series([part.strip() for items in lists for part in items], dtype=object)
         if len(lists) > len(classes) / 5 and (parts.isin(classes) | parts.duplicated()).any():
             message = (
-                f"the labels look like lists, such as {mark.join(lists[0])!r}, and each whole list is "
-                "taken as one class; for several labels a row use hl.TagRecommender, or "
+                f"the labels look like lists, such as {mark.join(lists[0])!r}, and each whole list "
+                "is taken as one class; for several labels a row use hl.TagRecommender, or "
                 f"hyperlit tag FILE --tag COLUMN --split {mark!r}"
             )
             warnings.warn(message, InputWarning, stacklevel=2)
@@ -223,27 +246,33 @@ def gather(
 ) -> tuple[Inputs, Nodes]:
     """The inputs of a fit, and their nodes. `labels` may be empty."""
     check_settings(method, seed, features)
+    is_name = np.isscalar(labels) or (
+        isinstance(labels, tuple) and labels in getattr(data, "columns", ())
+    )
+    name = labels if is_name else getattr(labels, "name", None)
     if isinstance(data, Hypergraph):
         if options:
             raise InputError(
                 f"{', '.join(options)}: column options are for a table, not a Hypergraph"
             )
         codes, classes = encode_labels(data.nodes, labels)
-        inputs = Inputs(
-            data, None, codes, classes, read_features(data.nodes, features), method, seed
-        )
+        features = read_features(data.nodes, features)
+        inputs = Inputs(data, None, codes, classes, features, method, seed, name=name)
         return inputs, inputs.nodes()
     if not is_table(data):
         raise InputError(
             f"data is a table or a Hypergraph, not {type(data).__name__}; "
             "as_hypergraph converts the graphs of other libraries"
         )
-    table = as_frame(data)
+    table, options = as_frame(data), dict(options)
+    related = options.pop("related", None)
     codes, classes, chosen = table_labels(table, labels, TableOptions(**options))
     _warn_of_lists(classes)
+    relations, chosen = relate(table, related, chosen, name)
+    table = joined(table, relations)
     features, (encoding, encoded) = read_features(table.index, features), fit_encode(table, chosen)
     inputs = Inputs(encoding.used(table), encoding, codes, classes, features, method, seed)
-    return inputs, table_nodes(encoded, features)
+    return replace(inputs, name=name, related=relations), table_nodes(encoded, features)
 
 
 def classified(inputs: Inputs, nodes: Nodes, progress: Progress) -> Classification:
@@ -253,8 +282,8 @@ def classified(inputs: Inputs, nodes: Nodes, progress: Progress) -> Classificati
     if model.inputs.encoding is not inputs.encoding:  # the fit has left a column out
         inputs = replace(inputs, encoding=model.encoding)
         nodes = inputs.nodes()
-    answers = model.label(nodes, inputs.names, inputs.codes, stage(progress, 0.5, 1))
-    return Classification(*answers, model, nodes, inputs)
+    result = Classification(model, nodes, inputs.names, inputs.codes, inputs)
+    return result.answered(stage(progress, 0.5, 1))
 
 # %% ../../nbs/learning/classify.ipynb #f7148fb7
 def classify(
@@ -263,6 +292,7 @@ def classify(
     features: Any = None,
     method: str = "auto",
     seed: int = 0,
+    related: Any = None,
     **options: Any,
 ) -> Classification:
     """Label the rest of `data`.
@@ -276,12 +306,15 @@ def classify(
     features : numbers for each node, as an array, a sparse matrix, or a DataFrame by node name
     method : "auto", "interval" (Zhang et al.), "hein" (Hein et al.) or "spreading" (Zhou et al.)
     seed : picks the folds and samples; the same seed gives the same result
+    related : tables whose rows belong to those of `data`, each with the column that links the two,
+        as in {"orders": (orders, "customer")}; add that of `data` if it has another name
     options : for a table, the column options of `TableOptions`, such as `ignore` and `embed`
     """
     with progress_bar("Classifying") as progress:
         if not is_dask(data):
+            options |= {} if related is None else {"related": related}
             return classified(*gather(data, labels, features, method, seed, options), progress)
-        if features is not None:
-            raise InputError("give the features of a Dask DataFrame as columns of it")
+        if features is not None or related is not None:
+            raise InputError("join the features or related tables of a Dask DataFrame to it")
         lazy = classify_dask(data, labels, TableOptions(**options), method, seed, progress)
         return cast(Classification, lazy)

@@ -29,6 +29,7 @@ from .classify import classified, gather
 from .ensemble import choose
 from .task import table_nodes
 from ..tables.cells import TableOptions, as_frame, is_table
+from ..tables.related import inspected
 
 # %% ../../nbs/learning/estimator.ipynb #821873bd
 def _read_y(y: Any) -> tuple[NDArray[Any], Bools]:
@@ -66,8 +67,8 @@ def _as_table(matrix: Any, filled: Bools) -> pd.DataFrame:
 class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Semi-supervised classification of a table's rows.
 
-    `method` is that of `classify`, `random_state` its seed, and the other parameters are the column
-    options of `classify`.
+    `method` and `related` are those of `classify`, `random_state` its seed, and the other
+    parameters are its column options.
 
     Attributes
     ----------
@@ -95,6 +96,7 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         missing: Collection[str] | None = None,
         match_case: bool = False,
         embed: Any = None,
+        related: Any = None,
         random_state: Any = 0,
     ):
         self.method = method
@@ -109,6 +111,7 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         self.missing = missing
         self.match_case = match_case
         self.embed = embed
+        self.related = related
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -121,7 +124,7 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
         labels = pd.Series(values).where(given).array
-        options = self._options(table, from_array=not is_table(X))
+        options = self._options(table, from_array=not is_table(X)) | {"related": self.related}
         self.result_ = classified(*gather(table, labels, None, self.method, seed, options), silent)
         probabilities = self.result_.probabilities
         self.classes_ = np.array(probabilities.columns.tolist())
@@ -159,7 +162,10 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         """By the model's own classes; their positions in `classes_`; which rows are determined."""
         check_is_fitted(self)
         model = self.result_.model
-        nodes = table_nodes(model.encoding.check(self._table(X, reset=False)))
+        table = self._table(X, reset=False)
+        data, drift = inspected(model.encoding, table, model.inputs.related)
+        model.encoding.warn(drift)
+        nodes = table_nodes(data)
         positions = self.result_.probabilities.columns.get_indexer(model.classes)
         return model.probabilities(nodes), positions, model.determined(nodes)
 

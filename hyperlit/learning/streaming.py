@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['CHAIN_METHODS', 'Result', 'MAX_HELD', 'LABELS', 'fit_table', 'Source', 'Chunks', 'require_hyperlit', 'workers',
-           'fit_chunks', 'answer_chunk', 'label_chunk', 'Partitions', 'is_dask', 'DaskClassification', 'classify_dask']
+           'fit_chunks', 'answer_chunk', 'label_chunk', 'Partitions', 'is_dask', 'predict_dask', 'DaskClassification',
+           'classify_dask']
 
 # %% ../../nbs/learning/streaming.ipynb #13632076
 import operator
@@ -23,6 +24,7 @@ from ..core.errors import InputError
 from ..core.labels import locate
 from ..core.numerics import Ints, batches
 from ..core.runtime import Progress, one_blas_thread, silent, stage, submitted, thread_pool
+from ..io.files import PathLike
 from .model import Model, fit
 from .placing import MAX_LABELS, MAX_UNLABELLED, edge_weights, is_linked
 from .sampling import TableSample, stacked
@@ -203,7 +205,15 @@ def fit_chunks(
     check_classes(labels.classes)
     encoding, none = Encoding(survey.summary), np.zeros(0, int)
     settings = Inputs(
-        pd.DataFrame(), encoding, none, labels.classes, None, method, seed, target=labels
+        pd.DataFrame(),
+        encoding,
+        none,
+        labels.classes,
+        None,
+        method,
+        seed,
+        target=labels,
+        name=target,
     )
     if _is_held(encoding, survey.summary.rows, method):
         pieces = source.total(partial(_kept, settings, target), stage(progress, 0.4, 0.8))
@@ -298,6 +308,11 @@ def _predicted(model: Model, rows: pd.DataFrame) -> pd.DataFrame:
     return model.label(table_nodes(model.encoding.check(rows)), rows.index)[0]
 
 
+def predict_dask(model: Model, frame: Any) -> Any:
+    """The lazy table of results for the new rows of a Dask DataFrame."""
+    return _lazily(partial(_predicted, model), frame)
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class DaskClassification:
     """What `classify` returns for a Dask DataFrame; `table` and `probabilities` are lazy."""
@@ -312,8 +327,15 @@ class DaskClassification:
 
     def predict(self, new_rows: Any) -> Any:
         """The same table as `table`, for new rows in a pandas or a Dask DataFrame."""
-        predict = partial(_predicted, self.model)
-        return _lazily(predict, new_rows) if is_dask(new_rows) else predict(as_frame(new_rows))
+        if is_dask(new_rows):
+            return predict_dask(self.model, new_rows)
+        return _predicted(self.model, as_frame(new_rows))
+
+    def save(self, path: PathLike) -> None:
+        """Write a file that `hyperlit.load` opens. It holds the rows and labels of the fit."""
+        from hyperlit.learning.saving import save
+
+        save(self.model.inputs, path)
 
     def explain(self, *_: object, **__: object) -> None:
         """Refuse: this needs all the rows at hand."""

@@ -8,7 +8,7 @@ __all__ = ['FEATURES', 'METHODS', 'MAX_CHECKED', 'Scorer', 'Nodes', 'read_featur
            'cross_validated', 'shrunk']
 
 # %% ../../nbs/learning/task.ipynb #43710abb
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
@@ -23,8 +23,10 @@ from ..core.hypergraph import Hypergraph
 from ..core.labels import MAX_CLASSES, Names, locate, require_unique
 from ..core.numerics import Bools, Floats, Incidence, Ints, deal_folds
 from ..core.runtime import checkpoint
+from ..tables.cells import as_frame, is_table
 from ..tables.encoding import Data, Encoding
 from ..tables.points import Points
+from ..tables.related import Relation
 from ..tables.target import Target
 
 # %% ../../nbs/learning/task.ipynb #3b400c26
@@ -82,7 +84,8 @@ def read_features(names: Names, features: Any) -> Any:
         if sparse.issparse(features):
             matrix: Any = sparse.csr_array(features, dtype=np.float64)
         else:
-            matrix = pd.DataFrame(features).to_numpy(np.float64, na_value=np.nan)
+            table = as_frame(features) if is_table(features) else pd.DataFrame(features)
+            matrix = np.ascontiguousarray(table.to_numpy(np.float64, na_value=np.nan))
     except (TypeError, ValueError) as error:
         raise InputError(f"features are a matrix of numbers, with a row a node: {error}") from error
     if matrix.ndim != 2 or matrix.shape[0] != len(names) or not matrix.shape[1]:
@@ -160,6 +163,8 @@ class Inputs:
     totals: Ints | None = None  # of a sampled table: its labels by class, then its other rows
     pairs: "Incidence | None" = None  # and made-up rows that stand for it in the solver
     target: Target | None = None  # how the label cells of its chunks are read
+    name: Hashable = None  # of the column of labels
+    related: tuple[Relation, ...] = ()  # these made some columns of `source`
 
     @property
     def names(self) -> Names:

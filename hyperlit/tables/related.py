@@ -4,10 +4,11 @@
 
 # %% auto #0
 __all__ = ['MAX_SHARES', 'BY_KIND', 'Statistic', 'choose_statistics', 'Children', 'key_cells', 'Relation', 'joined', 'relate',
-           'renewed']
+           'renewed', 'inspected']
 
 # %% ../../nbs/tables/related.ipynb #0c45143f
 import warnings
+from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,6 +24,7 @@ from ..core.errors import InputError, InputWarning, first_few, require_type, unk
 from ..core.labels import require_unique
 from ..core.numerics import Ints
 from .cells import TEXT, TableOptions, as_arrow, as_frame, as_text, clean, is_table
+from .drift import Drift
 from .encoding import Data, Encoding, fit_encode
 from .words import Words, spelling_keys
 
@@ -340,3 +342,15 @@ def renewed(relations: Sequence[Relation], parents: pd.DataFrame, related: Any) 
         return relation
 
     return list(map(renew, relations))
+
+
+def inspected(
+    encoding: Encoding, parents: pd.DataFrame, relations: Sequence[Relation]
+) -> tuple[Data, Drift]:
+    """The new `parents`, encoded, and the drift of their own columns and their counts."""
+    data, drift = encoding.inspect(joined(parents, relations))
+    added = {
+        one.name for relation in relations for one in relation.statistics if one.how != "count"
+    }
+    counts = {problem: count for problem, count in drift.counts.items() if problem[0] not in added}
+    return data, replace(drift, counts=Counter(counts))
