@@ -721,6 +721,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                   'hyperlit.io.read._open': ('io/read.html#_open', 'hyperlit/io/read.py'),
                                   'hyperlit.io.read._pandas_index': ('io/read.html#_pandas_index', 'hyperlit/io/read.py'),
                                   'hyperlit.io.read._text_rows': ('io/read.html#_text_rows', 'hyperlit/io/read.py'),
+                                  'hyperlit.io.read._tidied': ('io/read.html#_tidied', 'hyperlit/io/read.py'),
                                   'hyperlit.io.read._values': ('io/read.html#_values', 'hyperlit/io/read.py'),
                                   'hyperlit.io.read._without': ('io/read.html#_without', 'hyperlit/io/read.py'),
                                   'hyperlit.io.read.frame_of': ('io/read.html#frame_of', 'hyperlit/io/read.py'),

@@ -12,6 +12,8 @@ import warnings
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..core.errors import InputError, InputWarning, require_type
+from ..core.runtime import in_parallel
 from . import sources
 from .files import FileSource, PathLike, copied, source_of
 from hyperlit.io.layout import (
@@ -56,12 +59,12 @@ def _gathered(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
     held, cells, size = [], 0, 0
     for piece in pieces:
         held.append(piece)
-        cells, size = cells + len(piece) * piece.num_columns, size + piece.nbytes
+        cells, size = cells + len(piece) * piece.num_columns, size + piece.get_total_buffer_size()
         if cells >= sources.CHUNK_CELLS or size >= sources.CHUNK_BYTES:
-            yield pa.concat_tables(held).combine_chunks()
+            yield pa.concat_tables(held)
             held, cells, size = [], 0, 0
     if held:
-        yield pa.concat_tables(held).combine_chunks()
+        yield pa.concat_tables(held)
 
 
 def _coded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -69,21 +72,26 @@ def _coded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     repeats = cells.type == pa.string() and len(cells) > 4000 and len(cells[:2000].unique()) < 1000
     return cells.dictionary_encode() if repeats else cells
 
+
+def _tidied(has_header: bool, chunk: pa.Table) -> pa.Table:
+    names = chunk.column_names
+    chunk = _without(chunk.combine_chunks(), [""] * len(names))
+    if has_header and len(names) > 1 and not "".join(names).isdecimal():
+        chunk = _without(chunk, names)
+    return pa.table(list(map(_coded, chunk.columns)), names)
+
 # %% ../../nbs/io/read.ipynb #2855aa26
 class _ParsedTable:
     """The rows of a text file or a sheet, which can be gone through any number of times."""
 
-    def __init__(self, pieces: Iterable[pa.Table], has_header: bool):
+    def __init__(self, pieces: Iterator[pa.Table], has_header: bool):
         self._file = tempfile.SpooledTemporaryFile(1 << 27, prefix="hyperlit-")  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        self._ends, self.rows = [0], 0
-        for chunk in _gathered(pieces):
-            self.schema, names = chunk.schema, chunk.column_names
-            chunk = _without(chunk, [""] * len(names))
-            if has_header and len(names) > 1 and not "".join(names).isdecimal():
-                chunk = _without(chunk, names)
+        first = next(pieces)
+        self.schema, self._ends, self.rows = first.schema, [0], 0
+        for chunk in in_parallel(partial(_tidied, has_header), _gathered(chain([first], pieces))):
             if len(chunk):
-                self._put(pa.table(list(map(_coded, chunk.columns)), names))
+                self._put(chunk)
 
     def _put(self, chunk: pa.Table) -> None:
         with pa.ipc.new_stream(sink := pa.BufferOutputStream(), chunk.schema) as writer:

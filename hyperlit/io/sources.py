@@ -22,7 +22,6 @@ from itertools import chain, islice, pairwise
 from json import JSONDecodeError
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -46,9 +45,9 @@ csv.field_size_limit(max(MAX_ROW_BYTES, csv.field_size_limit()))
 
 
 def _flat_cells(rows: Any, width: int, name: str) -> Iterator[list[str]]:
-    """The cells of a `csv.reader`, row after row, in lists of some thousands."""
+    """The cells of a `csv.reader`, row after row, in lists of about a thousand rows."""
     cells: list[str] = []
-    short, line = [], rows.line_num
+    short, line, most = [], rows.line_num, min(1000 * width, 1_000_000)
     try:
         for row in rows:
             if len(row) == width:
@@ -59,7 +58,7 @@ def _flat_cells(rows: Any, width: int, name: str) -> Iterator[list[str]]:
                 short = short or [line + 1] * (len(row) < width)
                 cells += (row + [""] * width)[:width]
             line = rows.line_num
-            if len(cells) > 20_000:
+            if len(cells) >= most:
                 yield cells
                 cells = []
     except csv.Error as error:
@@ -97,11 +96,10 @@ def _first_lines(source: FileSource, encoding: str) -> str:
 
 
 def _as_table(cells: list[str], schema: pa.Schema, separator: str) -> pa.Table:
-    flat = pa.array(cells, pa.string())
-    flat = pc.replace_substring(flat, STAND_IN, separator) if len(separator) > 1 else flat
-    rows, width = len(flat) // len(schema), len(schema)
-    by_column = flat.take(np.arange(len(flat)).reshape(rows, width).T.ravel())
-    return pa.table([by_column.slice(i * rows, rows) for i in range(width)], schema=schema)
+    columns = [pa.array(cells[i :: len(schema)], pa.string()) for i in range(len(schema))]
+    if len(separator) > 1:
+        columns = [pc.replace_substring(column, STAND_IN, separator) for column in columns]
+    return pa.table(columns, schema=schema)
 
 
 def read_delimited(
