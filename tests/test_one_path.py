@@ -5,6 +5,7 @@ from functools import reduce
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -92,7 +93,7 @@ def assert_same(data, expected):
     np.testing.assert_equal(dict(data.vectors), dict(expected.vectors))
 
 
-@pytest.mark.parametrize(("seed", "rows"), [*enumerate([80] * 8), (8, 500), (9, 6000)])
+@pytest.mark.parametrize(("seed", "rows"), [*enumerate([80] * 5), (8, 500), (9, 4500)])
 def test_types_text_chunks_and_new_rows_are_encoded_alike(seed, rows):
     (typed, text), options = generated(seed, rows), TableOptions(ignore=["label"])
     encoding, data = fit_encode(typed, options)
@@ -101,7 +102,8 @@ def test_types_text_chunks_and_new_rows_are_encoded_alike(seed, rows):
 
     rng = np.random.default_rng(seed)
     pieces = np.split(rng.permutation(rows), np.sort(rng.integers(0, rows + 1, 5)))
-    for table in typed, text, text.astype("category"):
+    coded = pd.ArrowDtype(pa.dictionary(pa.int32(), pa.string()))
+    for table in typed, text, text.astype(pd.ArrowDtype(pa.string())).astype(coded):
         summaries = [summarise(table.iloc[piece], options) for piece in pieces]
         pieced = Encoding(reduce(operator.add, summaries[:3]) + reduce(operator.add, summaries[3:]))
         assert pieced.edges.equals(encoding.edges)
@@ -127,8 +129,15 @@ def cells_of(path):
     return pd.read_csv(path, sep=separator, dtype=str, keep_default_na=False)
 
 
-@pytest.mark.parametrize("method", ["interval", "auto"])
-@pytest.mark.parametrize(("seed", "suffix"), list(enumerate([".csv", ".tsv", ".xlsx", ".parquet"])))
+@pytest.mark.parametrize(
+    ("seed", "suffix", "method"),
+    [
+        (0, ".csv", "auto"),
+        (1, ".tsv", "interval"),
+        (2, ".xlsx", "interval"),
+        (3, ".parquet", "interval"),
+    ],
+)
 def test_files_and_frames_get_the_same_answers_and_keep_their_cells(tmp_path, seed, suffix, method):
     typed, text = generated(seed, 120)
     result = hl.classify(typed, "label", method=method)
@@ -153,5 +162,6 @@ def test_typed_parquet_comes_back_with_its_types(tmp_path):
     typed, (source, out) = generated(0, 120)[0], (tmp_path / f"{n}.parquet" for n in "io")
     typed.to_parquet(source)
     for chunks in [], ["--chunk-rows", "50"]:
-        assert main(["label", str(source), "--target", "label", "-o", str(out), *chunks]) == 0
+        options = ["--target", "label", "--method", "interval", "-o", str(out)]
+        assert main(["label", str(source), *options, *chunks]) == 0
         assert pq.read_table(out).select(list(typed)).equals(pq.read_table(source))

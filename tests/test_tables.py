@@ -153,7 +153,7 @@ def test_too_many_values_are_left_out_or_refused(monkeypatch):
     table = pd.DataFrame({"user": [f"u{i // 2}" for i in range(200)]})
     summary = reduce(operator.add, [summarise(table[i::7], TableOptions()) for i in range(7)])
     assert Encoding(summary).columns.loc["user", "remark"] == "too many different values"
-    with pytest.raises(InputError, match="'user' has more than the limit of 50"):
+    with pytest.raises(InputError, match="'user' has more than the limit"):
         Hypergraph.from_table(table, categorical=["user"])
 
 

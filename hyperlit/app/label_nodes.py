@@ -35,16 +35,18 @@ def find_nodes(nodes: Names, words: Sequence[str]) -> Ints:
     """The position among `nodes` of the node that each of the `words` spells."""
     spelled = pd.Index(clean(pa.array(map(str, nodes.tolist()), pa.string())).to_pandas())
     alone = np.flatnonzero(~spelled.duplicated(keep=False))
-    found = spelled[alone].get_indexer(pd.Index(words))
+    found = np.append(alone, -1)[spelled[alone].get_indexer(pd.Index(words))]
     if (found < 0).any():
-        whole = spelled[alone].get_indexer(pd.Index(list(map(as_digits, words))))
+        digits = spelled.map(as_digits, na_action="ignore")
+        single = np.flatnonzero(~digits.duplicated(keep=False))
+        whole = np.append(single, -1)[digits[single].get_indexer(pd.Index(map(as_digits, words)))]
         found = np.where(found < 0, whole, found)
     if (found < 0).any():
         word = words[int(found.argmin())]
         if word in spelled:
             raise InputError(f"several nodes are written {word!r}; label them from Python")
         raise unknown("node", word, spelled)
-    return np.asarray(alone[found])
+    return np.asarray(found)
 
 # %% ../../nbs/app/label_nodes.ipynb #9fe5da94
 def _columns(table: TableFile, node: str | None, target: str | None) -> tuple[str | None, str]:

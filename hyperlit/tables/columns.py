@@ -20,14 +20,14 @@ import pyarrow.compute as pc
 
 from ..core.errors import InputError, InputWarning, first_few
 from ..core.numerics import Floats, Ints
-from . import words as counting
 from .binning import Bins, Histogram, is_identifier
 from .cells import Kind, as_text, clean
 from .notation import choose_notations, read_quantities, stray_remark, values_of
-from .summary import Cells, TableSummary
+from .summary import Cells, ColumnSummary, TableSummary
 from .values import Notation, as_floats, as_numbers
 from hyperlit.tables.words import (
     BRACKETED,
+    MAX_VALUES,
     UNSPACED,
     Tally,
     Vocabulary,
@@ -57,7 +57,7 @@ class Column:
     @classmethod
     def left_out(cls, name: Hashable, remark: str, is_guess: bool = True) -> Self:
         """A column that is ignored for the reason `remark`."""
-        remedy = "to use it, name it in one of the options numeric, text, lists or categorical"
+        remedy = "to change that, name it in one of the options numeric, text, lists or categorical"
         return cls(name, "ignored", remark, remedy if is_guess else "")
 
     def edge_names(self) -> list[str]:
@@ -191,42 +191,52 @@ def _with_vocabulary(column: Column, words: Tally, match_case: bool, is_declared
     is_id = column.kind == "category" and not is_declared and novel > 0.9 and once.sum() > 4
     if is_id or column.kind == "text":
         words = words.where(~once)
-    if is_id and not len(words):
-        is_guess = not _ID_NAME.search(str(column.name))
-        return Column.left_out(column.name, "an identifier: no value repeats", is_guess)
-    column = replace(column, remark="only values that repeat") if is_id else column
+    if is_id:
+        remark = "only values that repeat" if len(words) else "an identifier: no value repeats"
+        left_out = Column.left_out(column.name, remark, not _ID_NAME.search(str(column.name)))
+        if not len(words):
+            return left_out
+        column = replace(column, remark=remark, remedy=left_out.remedy)
     vocabulary = Vocabulary(tuple(words.values.sort().to_pylist()), match_case)
     return replace(column, vocabulary=vocabulary, pins=int(words.counts.sum()), novel=novel)
 
 # %% ../../nbs/tables/columns.ipynb #a0381140
-def _describe_words(name: Hashable, table: TableSummary, declared: Kind | None) -> Column:
-    summary, options = table.columns[name], table.options
-    words, is_split = summary.all_words(), bool(summary.stored & {"list", "vector"})
+def _word_column(
+    name: Hashable, summary: ColumnSummary, words: Tally, declared: Kind | None
+) -> Column:
+    """What a column is that has no notation, before it is given its edges."""
     if "vector" in summary.stored and len(summary.widths) == 1:
-        return Column(name, "vector", width=min(summary.widths), filled=summary.filled)
-    if is_split and not len(words):
-        return Column.left_out(name, "arrays of different lengths")
-    if declared == "text" or not is_split and declared:
-        column = Column(name, declared)
-    else:
-        column = Column(name, "list") if is_split else _kind_of_words(name, words)
-    column = replace(column, filled=summary.filled)
-    if (words.level or summary.numbers.bits) and (is_split or column.kind == "category"):
-        if not (declared or is_split):
-            return Column.left_out(
-                name, "too many different values", not _ID_NAME.search(str(name))
-            )
+        return Column(name, "vector", width=min(summary.widths))
+    if summary.stored & {"list", "vector"}:
+        if not len(words):
+            return Column.left_out(name, "arrays of different lengths")
+        return Column(name, "text" if declared == "text" else "list")
+    column = Column(name, declared) if declared else _kind_of_words(name, words)
+    are_amounts = summary.numbers.sample is None and len(summary.numbers.values) > 20  # not whole
+    if column.kind == "category" and are_amounts:
+        remedy = "to read the words as missing, name it in numeric (--numeric)"
+        return replace(column, remark="numbers and words, read as categories", remedy=remedy)
+    return column
+
+
+def _describe_words(name: Hashable, table: TableSummary, declared: Kind | None) -> Column:
+    summary = table.columns[name]
+    words, is_split = summary.all_words(), bool(summary.stored & {"list", "vector"})
+    column = replace(_word_column(name, summary, words, declared), filled=summary.filled)
+    if column.kind in ("vector", "ignored"):
+        return column
+    if words.level and (is_split or declared == "category"):
         raise InputError(
-            f"column {name!r} has more than the limit of {counting.MAX_VALUES:,} different values; "
+            f"column {name!r} has more than the limit of {MAX_VALUES:,} different values; "
             "ignore it, or group its rare values"
         )
+    if column.kind == "category" and (words.level or summary.numbers.bits):
+        return Column.left_out(name, "too many different values", not _ID_NAME.search(str(name)))
     if column.kind == "text":
         words = words.split(text_words)
     elif column.kind == "list" and not is_split:
         words = words.split(partial(list_items, separator=column.separator))
-    if column.kind == "vector":
-        return column
-    return _with_vocabulary(column, words, options.match_case, declared is not None)
+    return _with_vocabulary(column, words, table.options.match_case, declared is not None)
 
 # %% ../../nbs/tables/columns.ipynb #1ae5f6e0
 _INDEX_NAME = re.compile(r"index|level_0|Unnamed: \d+|column 1|__index_level_\d+__")

@@ -47,17 +47,18 @@ class _Evidence:
     def share(self, notation: Notation, values: Floats) -> float:
         """The share of the distinct cells that are read, if the words have these `values`."""
         scale, is_read = 2.0**self.words.level, ~np.isnan(values)
-        strays = np.sort(self.words.counts[~is_read])[:-1]  # all but a placeholder
+        strays = np.sort(self.words.counts[~is_read])[:-3]  # all but a few placeholders
         if scale * strays.sum() > self.summary.filled / 10:
             return 0.0
         cells = max(map(self.plain, [Notation(), Notation("date")])) + scale * len(values)
         return float((self.plain(notation) + scale * is_read.sum()) / max(cells, 1))
 
-    def has_fractions(self) -> bool:
-        """Whether plain numbers show that the decimal mark is a point."""
-        return self.summary.numbers.sample is None and "date" not in self.summary.stored
-
 # %% ../../nbs/tables/notation.ipynb #7a044a82
+def _has_fractions(column: ColumnSummary) -> bool:
+    """Whether plain numbers show that the decimal mark is a point."""
+    return column.numbers.sample is None and "date" not in column.stored
+
+
 def _fitting(
     column: ColumnSummary, options: TableOptions, is_declared: bool
 ) -> dict[Notation, Floats]:
@@ -68,7 +69,7 @@ def _fitting(
     are_codes = pc.match_substring_regex(text, r"^(0\d+|\d{16,})$").true_count
     if not is_declared and (are_codes or not (has_numbers or has_digits > len(text) / 2)):
         return {}
-    if evidence.has_fractions() and options.decimal != "," and not np.isnan(as_floats(text)).any():
+    if _has_fractions(column) and options.decimal != "," and not np.isnan(as_floats(text)).any():
         return {Notation(): as_floats(text)}
     values = {notation: notation.read(text) for notation in possible_notations(text, options)}
     shares = {notation: evidence.share(notation, found) for notation, found in values.items()}
@@ -107,32 +108,28 @@ def _settle(
     return first
 
 
+def _possible(name: Hashable, table: TableSummary) -> dict[Notation, Floats]:
+    """The notations of a column. One without words gets all of its kind, for later rows' sake."""
+    column, options = table.columns[name], table.options
+    if column.stored & {"category", "list", "vector"} or not column.filled:
+        return {}
+    if len(column.words):
+        return _fitting(column, options, name in options.numeric)
+    kind, every = (
+        "date" if "date" in column.stored else "number",
+        possible_notations(column.words.values, options),
+    )
+    return {notation: np.zeros(0) for notation in every if notation.kind == kind}
+
+
 def choose_notations(table: TableSummary) -> dict[Hashable, Notation]:
     """The notation of each column of numbers or dates."""
-    options, fits, styles = table.options, {}, set()
-    for name, column in table.columns.items():
-        if column.stored & {"category", "list", "vector"} or not column.filled:
-            continue
-        if not len(column.words):
-            fits[name] = _bare_notations("date" in column.stored, options)
-        elif found := _fitting(column, options, name in options.numeric):
-            fits[name] = found
-        if len(fits.get(name, ())) == 1 and next(iter(fits[name])).kind != "time":
-            styles.add(_style(next(iter(fits[name]))))
-    has_fractions = any(
-        _Evidence(table.columns[n], table.columns[n].words).has_fractions() for n in fits
-    )
-    styles |= {"."} if has_fractions and "," not in styles else set()
+    fits = {name: found for name in table.columns if (found := _possible(name, table))}
+    settled = [notation for found in fits.values() if len(found) == 1 for notation in found]
+    styles = {_style(notation) for notation in settled if notation.kind != "time"}
+    if "," not in styles and any(_has_fractions(table.columns[name]) for name in fits):
+        styles.add(".")
     return {name: _settle(name, table.columns[name], fit, styles) for name, fit in fits.items()}
-
-
-def _bare_notations(is_date: bool, options: TableOptions) -> dict[Notation, Floats]:
-    """The notations for a column that has no words, in case later rows have some."""
-    kind, notations = (
-        "date" if is_date else "number",
-        possible_notations(pa.array([], pa.string()), options),
-    )
-    return {notation: np.zeros(0) for notation in notations if notation.kind == kind}
 
 # %% ../../nbs/tables/notation.ipynb #69f94ca3
 def read_quantities(cells: Cells, notation: Notation) -> Floats:
@@ -163,9 +160,8 @@ def stray_remark(strays: Tally, notation: Notation) -> tuple[str, str]:
     if not len(strays):
         return "", ""
     count, example = strays.counts.sum() << strays.level, pc.min(strays.values).as_py()
-    cells = repr(example) if len(strays) == 1 else f"{count:,} cells such as {example!r}"
-    remark = f"{cells} cannot be read as a {notation.kind}, and counts as missing"
-    remark = remark if len(strays) == 1 else remark.replace("and counts", "and count")
+    remark = f"{example!r} cannot be read as a {notation.kind}, and counts as missing"
+    remark += f" ({count:,} such cells)" * bool(count > 1)
     return remark, "correct the cell, or name the column in categorical (--categorical)"
 
 # %% ../../nbs/tables/notation.ipynb #de987162

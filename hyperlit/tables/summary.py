@@ -107,9 +107,11 @@ def sort_cells(column: "pd.Series[Any]", declared: Kind | None, options: TableOp
     if declared == "list":
         items = list_items(Words.of(source, options.marks), options.lists[column.name])
         return Cells(source, words=items, stored="list")
-    is_categorical = pa.types.is_dictionary(source.type) and is_quantity(source.type.value_type)
+    is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
     if declared in ("category", "text") or (is_categorical and not declared):
         return Cells(source, words=Words.of(source, options.marks), stored="category")
+    if pa.types.is_dictionary(source.type) and is_quantity(source.type.value_type):
+        source = source.dictionary_decode()
     if is_quantity(source.type):
         is_date = pa.types.is_timestamp(source.type) or pa.types.is_date(source.type)
         cells = Cells(source, as_numbers(source), stored="date" if is_date else "scalar")

@@ -93,11 +93,23 @@ _CLOCK = (
     r" ?(?P<half>[ap]\.?m\.?)? ?(?:z|utc|gmt|[a-z]{1,3}t)? ?"
     r"(?:(?P<sign>[-+])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?)?"
 )
+_DAY_THEN_CLOCK = {
+    r"^(.*) (\d+:\d\d:.*) (\d{4})$": r"\1 \3 \2",  # Mon Aug 31 12:55:05 2020
+    r"(/\d{4}):": r"\1 ",  # 31/Aug/2020:12:55:05
+    r"^(\d{4})(\d\d)(\d\d)t(\d\d)(\d\d)": r"\1-\2-\3 \4:\5",  # 20200831T125505
+    r"(:\d\d:\d\d),": r"\1.",  # 12:55:05,123
+}
+
+
+def _rewritten(text: pa.Array, rules: dict[str, str]) -> pa.Array:
+    for pattern, replacement in rules.items():
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    return text
 
 
 def _day_and_seconds(text: pa.Array) -> tuple[pa.Array, Floats]:
     """What stands before the clock time in each cell, and that time in UTC, or 0 if it has none."""
-    text = pc.utf8_lower(normalised(text, "NFKC"))
+    text = _rewritten(pc.utf8_lower(normalised(text, "NFKC")), _DAY_THEN_CLOCK)
     parts = pc.extract_regex(text, rf"(?s)^(?P<day>.*?)(?:(?:^|[ t_]|\b)(?:{_CLOCK}))?$")
 
     def number(name: str) -> Floats:
@@ -147,9 +159,7 @@ def _in_formats(text: pa.Array, formats: Sequence[str]) -> Floats:
 
 
 def _read_days(days: pa.Array, day_first: bool | None) -> Floats:
-    for pattern, replacement in _REWRITES.items():
-        days = pc.replace_substring_regex(days, pattern, replacement)
-    days = pc.utf8_trim_whitespace(days)
+    days = pc.utf8_trim_whitespace(_rewritten(days, _REWRITES))
     if day_first is not None:
         return _in_formats(days, [*_FORMATS, *_BY_ORDER[day_first], *_MONTHS])
     one, other = (_in_formats(days, [*_FORMATS, *order, *_MONTHS]) for order in _BY_ORDER.values())
