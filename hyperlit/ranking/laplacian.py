@@ -75,7 +75,7 @@ def spread(
 
 # %% ../../nbs/ranking/laplacian.ipynb #9477ed9c
 def query_vector(nodes: Names, query: Any) -> Floats:
-    """`y` for a node's name, a set of names, a mapping or Series by name, or a list."""
+    """The vector `q` for a node's name, a set of names, a mapping or Series by name, or a list."""
     named = isinstance(query, tuple) and len(query) != len(nodes)
     if named or np.isscalar(query) or (isinstance(query, Hashable) and query in nodes):
         query = {query: 1.0}
