@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Estimator', 'logistic_regression', 'decision_tree', 'random_forest', 'extra_trees', 'gradient_boosting',
-           'screened_regression', 'screened_trees']
+           'screened_regression', 'screened_trees', 'screened_boosting']
 
 # %% ../../nbs/learning/column_learners.ipynb #389a34fd
 from dataclasses import dataclass
@@ -74,13 +74,13 @@ def _grown(estimator: Any, task: Task, labels: Ints, parameter: str, counts: Any
     return estimator
 
 
-def _forest(task: Task, forest: Any, trees: int, share: float, draws: float) -> Fitted:
-    """A `forest` whose splits see a `share` of the columns, with so many `draws` for each label."""
+def _forest(task: Task, forest: Any, trees: int, share: float, prior: float) -> Fitted:
+    """A `forest` whose splits see a `share` of the columns."""
     (count, classes), width = task.targets.shape, len(task.groups)
     forest.set_params(
         bootstrap=True,
         max_features=max(round(min(share * width, 4 * width**0.5)), 1),
-        max_samples=min(int(draws * count), 10_000),
+        max_samples=min(count, 10_000),
         max_leaf_nodes=None if count * classes < 200_000 else 200_000 // classes,
         random_state=0,
     )
@@ -93,17 +93,17 @@ def _forest(task: Task, forest: Any, trees: int, share: float, draws: float) -> 
         unseen = np.bincount(seen, minlength=count)[: len(points)] == 0
         votes += unseen[:, None] * tree.predict_proba(points, check_input=False)
     held_out = log_scores(votes / votes.sum(axis=1, keepdims=True), floor=0.3)
-    return Fitted(Estimator(forest, classes, floor=0.3), held_out)
+    return Fitted(Estimator(forest, classes, floor=0.3), held_out, prior)
 
 
 def random_forest(task: Task) -> Fitted:
     """Trees with the best thresholds."""
-    return _forest(task, RandomForestClassifier(criterion="entropy"), 60, share=0.8, draws=1)
+    return _forest(task, RandomForestClassifier(criterion="entropy"), 60, share=0.8, prior=2)
 
 
 def extra_trees(task: Task) -> Fitted:
     """Trees with random thresholds."""
-    return _forest(task, ExtraTreesClassifier(), 80, share=0.6, draws=1)
+    return _forest(task, ExtraTreesClassifier(), 80, share=0.6, prior=1)
 
 # %% ../../nbs/learning/column_learners.ipynb #b89dc7f6
 def gradient_boosting(task: Task) -> Fitted:
@@ -130,3 +130,9 @@ def screened_trees(task: Task) -> Fitted:
     """Extra trees on the ten best coordinates."""
     trees = ExtraTreesClassifier(30, max_features=0.6, max_leaf_nodes=300, random_state=0)
     return _by_folds(task, make_pipeline(SelectKBest(), trees), floor=0.3)
+
+
+def screened_boosting(task: Task) -> Fitted:
+    """Boosted trees on the thirty best coordinates."""
+    booster = HistGradientBoostingClassifier(max_iter=50, learning_rate=0.2, random_state=0)
+    return _by_folds(task, make_pipeline(SelectKBest(k=30), booster))

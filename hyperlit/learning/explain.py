@@ -89,7 +89,7 @@ def _credits(model: Model, node: Nodes, code: int) -> tuple[float, Floats]:
 
 
 def _evidence(model: Model, node: Nodes, credits: Floats, code: int) -> pd.DataFrame:
-    """The `credits` by name, with how many labels each edge holds and how many have class `code`."""
+    """The `credits` by name, with each edge's labels, and those of them of class `code`."""
     task, edges = model.data.whole, node.pins.indices
     members = task.nodes.pins[: len(task.codes)][:, edges].T
     counts = np.zeros((len(credits), 2), int)
@@ -199,7 +199,8 @@ class Explanation:
             f"from {self.baseline:.2f} with nothing known:",
             *self._credit_lines(),
             *([f"The labels most like it: {first_few(similar)}"] if similar else []),
-            f"Its interval for {self.predicted} is [{self.score_lower:.2f}, {self.score_upper:.2f}]:",
+            f"Its interval for {self.predicted} is "
+            f"[{self.score_lower:.2f}, {self.score_upper:.2f}]:",
             self._chain_line("lower", self.lower_chain, "labelled"),
             self._chain_line("upper", self.upper_chain, "labelled other than"),
         ]

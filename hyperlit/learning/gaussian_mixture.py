@@ -7,7 +7,6 @@ __all__ = ['whitening', 'Gaussians', 'GaussianScorer', 'quadratic_discriminant',
 
 # %% ../../nbs/learning/gaussian_mixture.ipynb #8e031471
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
@@ -17,7 +16,7 @@ from scipy.special import softmax
 from ..core.numerics import Floats, Ints, squared_norms
 from ..core.runtime import checkpoint
 from .gaussian_process import matern, ridge
-from .task import MAX_CHECKED, Fitted, Nodes, Task, cross_validated, log_scores
+from .task import Fitted, Nodes, Task, cross_validated, log_scores
 from ..tables.points import leading_axes
 
 # %% ../../nbs/learning/gaussian_mixture.ipynb #3b66acc8
@@ -99,7 +98,7 @@ def quadratic_discriminant(task: Task) -> Fitted:
         gaussians = Gaussians.of(points[train], targets, targets.mean(axis=0), False, doubt=1)
         return GaussianScorer(whiten, gaussians, sharpness=0.5)
 
-    return cross_validated(task, fit)
+    return cross_validated(task, fit, prior=0.5)
 
 # %% ../../nbs/learning/gaussian_mixture.ipynb #ae18f0de
 def gaussian_mixture(task: Task, shared: bool) -> Fitted:
@@ -107,12 +106,11 @@ def gaussian_mixture(task: Task, shared: bool) -> Fitted:
     whiten, points = _whitened(task)
     near = task.nodes.points.coordinates[: len(points)]
     near = near / np.sqrt(2 * near.var(axis=0).sum() + 1e-6)
-    kernel = matern(near, near[: min(len(task.codes), MAX_CHECKED)])
+    kernel = matern(near, near[: len(task.codes)])
 
     def fit(train: Ints) -> GaussianScorer:
-        used = train[train < kernel.shape[1]]
-        coefficients, offsets, _ = ridge(kernel[np.ix_(used, used)], task.targets[used], 0.05)
-        weights = softmax(8 * (kernel[:, used] @ coefficients + offsets), axis=1)
+        coefficients, offsets, _ = ridge(kernel[np.ix_(train, train)], task.targets[train], 0.05)
+        weights = softmax(8 * (kernel[:, train] @ coefficients + offsets), axis=1)
         weights[train] = task.targets[train]
         shares = weights.mean(axis=0)
         for _ in range(6 if shared else 3):

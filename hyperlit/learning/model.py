@@ -19,21 +19,15 @@ from scipy.sparse.csgraph import connected_components
 from ..core.labels import STATUSES, Names
 from ..core.numerics import Bools, Floats, Ints, batches
 from ..core.runtime import Progress, in_parallel, one_blas_thread, silent, stage
-from hyperlit.learning.ensemble import (
-    Ensemble,
-    base_learners,
-    choose,
-    fit_learners,
-    is_by_design,
-    share_shift,
-)
+from .ensemble import Ensemble, are_equal, choose, look_chosen, share_shift
 from hyperlit.learning.intervals import (
-    SHOWN_DIGITS,
     ClassIntervals,
     on_neighbourhoods,
     solve_limits,
     solver_sides,
+    tolerance,
 )
+from .learners import base_learners, fit_learners, with_product
 from .novelty import Novelty
 from .placing import Arranged, arranged
 from .quality import Quality, assess
@@ -122,7 +116,7 @@ class Model:
     def label(
         self, nodes: Nodes, names: Names, codes: Ints | None = None, progress: Progress = silent
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The table of results, and the probabilities. `codes` has any given labels, as in the inputs."""
+        """The table of results, and the probabilities. `codes` has any given labels."""
         found = zip(*self._in_batches(self._answers, nodes, progress), strict=True)
         probabilities, predicted, ends = map(np.concatenate, found)
         codes = np.full(len(nodes), -1) if codes is None else self.recode(codes)
@@ -194,12 +188,17 @@ def weighed(
     inputs: Inputs, data: Arranged, fitted: dict[str, Fitted], answered: Bools
 ) -> tuple[Ensemble, Floats]:
     """The ensemble of the `fitted` learners, and its probabilities for the checked labels."""
-    task = data.sample
+    task, scores = data.sample, {name: one.held_out for name, one in fitted.items()}
     ensemble = Ensemble.of(fitted, task.codes, answered)
-    held_out = ensemble.combine({name: one.held_out for name, one in fitted.items()})
     counts, others = np.bincount(task.codes), task.nodes[task.first_unlabelled(3000)]
-    if inputs.method == "auto" and is_by_design(counts) and len(others):
-        ensemble = replace(ensemble, shift=share_shift(ensemble(others), counts))
+    held_out = ensemble.combine(scores)
+    if inputs.method == "auto" and len(others):
+        unlabelled = ensemble(others)
+        if not data.linked and look_chosen(held_out, unlabelled):
+            ensemble = Ensemble.of(fitted, task.codes, answered, chosen=True)
+            held_out = ensemble.combine(scores)
+        elif are_equal(counts):
+            ensemble = replace(ensemble, shift=share_shift(unlabelled, counts))
     return ensemble, np.where(answered[:, None], held_out, np.nan)
 
 
@@ -218,7 +217,7 @@ def _intervals(
         limits = fitted["interval"].score.limits  # type: ignore[attr-defined]
     else:
         sides = solver_sides(whole.nodes, len(whole.codes), inputs.pairs)
-        tol = SHOWN_DIGITS if is_default else 1e-6
+        tol = tolerance(sides, is_default)
         limits = solve_limits(sides, whole.weights, 2 * whole.targets - 1, tol, progress)
     intervals = ClassIntervals(limits, np.zeros(len(data.classes)))
     others = sample.nodes[len(sample.codes) :]
@@ -237,6 +236,7 @@ def fit(
     nodes = inputs.nodes() if nodes is None else nodes
     data = arranged(inputs, nodes, stage(progress, 0, 0.2), checked)
     fitted = fit_learners(base_learners(inputs, data), stage(progress, 0.2, 0.7))
+    fitted = with_product(fitted, data.sample.codes)
 
     labels, pins = len(data.whole.codes), data.whole.nodes.pins
     if inputs.pairs is not None:

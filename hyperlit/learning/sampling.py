@@ -19,7 +19,7 @@ from ..core.labels import Names
 from ..core.numerics import Incidence, Ints, as_incidence, incidence_of, pin_edges
 from .placing import MAX_LABELS, MAX_UNLABELLED
 from .task import Inputs, row_keys
-from ..solver.network import MAX_PATTERN, meetings
+from ..solver.network import MAX_PATTERN, cooccurrences
 from ..tables.encoding import Data, Encoding
 
 # %% ../../nbs/learning/sampling.ipynb #5ab176d2
@@ -74,7 +74,7 @@ def paired(pins: Incidence, edge_columns: Names) -> Incidence:
     """Rows × edges in which the same edges meet as in `pins`."""
     if pins.shape[1] > MAX_PATTERN and pins.nnz <= MAX_PINS:
         return pins
-    if (pairs := meetings(pins, pins, min(pins.nnz, MAX_PINS) // 2)) is not None:
+    if (pairs := cooccurrences(pins, pins, min(pins.nnz, MAX_PINS) // 2)) is not None:
         rows, shape = np.tile(np.arange(len(pairs[0])), 2), (len(pairs[0]), pins.shape[1])
         pins = incidence_of(rows, np.concatenate(pairs), shape)
     if pins.nnz > MAX_PINS:
