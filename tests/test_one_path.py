@@ -18,6 +18,8 @@ from hyperlit.tables.summary import summarise
 
 pytestmark = pytest.mark.filterwarnings("ignore::hyperlit.InputWarning")
 
+WORDS = "my card was lost or late and never came back"
+CHINESE = "无法 登录 账户 退款 很慢 谢谢 密码 忘记 订单"
 KINDS = {
     **dict.fromkeys(["float", "thousandths", "whole", "money", "clock"], "number"),
     **dict.fromkeys(["day", "moment"], "date"),
@@ -56,12 +58,8 @@ def generated(seed, rows):
             "code": np.where(np.arange(rows) < rows * 0.7, rng.choice(["250", "401"], rows), "E11"),
             "shop_id": pd.array(rng.integers(100, 106, rows)),
             "authors": some(["Ann Lee", "Bo", "Cy Ray", "Di", "Ed", "Flo"], 1, 4),
-            "note": map(
-                " ".join, some("my card was lost or late and never came back".split(), 3, 8)
-            ),
-            "短文": map(
-                "".join, some("无法 登录 账户 退款 很慢 谢谢 密码 忘记 订单".split(), 3, 7)
-            ),
+            "note": map(" ".join, some(WORDS.split(), 3, 8)),
+            "短文": map("".join, some(CHINESE.split(), 3, 7)),
             "vector": rng.normal(signal, size=(3, rows)).T.round(2).tolist(),
         }
     )

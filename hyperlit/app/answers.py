@@ -100,7 +100,8 @@ class TargetFile:
     @contextmanager
     def answering(self, args: Namespace) -> Iterator[Callable[[pa.Table, pd.DataFrame], None]]:
         """A function that writes a chunk of the table to the output, with its answers."""
-        table, added = self.table, []
+        table = self.table
+        added: list[pa.Field] = []
         pairs = zip(table.columns, table.header, strict=True)
         header = [typed for name, typed in pairs if name not in self.stale]
         holds_more = table.form.skip or suffix_of(args.output) == ".xlsx"

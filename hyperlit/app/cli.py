@@ -85,7 +85,8 @@ def add_column_options(parser: Parser, title: str = "columns") -> None:
     add("--categorical", **columns, help="categories, even if they are numbers")
     add("--numeric", **columns, help="quantities, even if they look like ids")
     add("--text", **columns, help="free text")
-    add("--lists", **columns | {"metavar": "COLUMN[=SEP]"}, help="lists, split at SEP (default: ;)")
+    columns["metavar"] = "COLUMN[=SEP]"
+    add("--lists", **columns, help="lists, split at SEP (default: ;)")
     add("--bins", type=count, default=10, metavar="N", help="for numbers and dates (default: 10)")
     meaning = "read free text with a pretrained model: the default, a name or a folder"
     add("--embed", nargs="?", const=True, metavar="MODEL", help=meaning)

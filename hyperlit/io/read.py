@@ -238,7 +238,8 @@ class TableFile:
         self.units, self.rows = top[:units], self.rows - units
 
         def column(at: int) -> "pd.Series[Any]":
-            return pa.chunked_array(as_text(chunk[at]) for chunk in self.chunks()).to_pandas()
+            cells = pa.chunked_array(as_text(chunk[at]) for chunk in self.chunks())
+            return pd.Series(cells, dtype=pd.ArrowDtype(cells.type))
 
         if is_totals(_text_rows(last := self.plain(self._stored[-1][-1:]))[0], column, form, named):
             self.totals, self.rows = last, self.rows - 1

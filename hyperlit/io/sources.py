@@ -47,7 +47,8 @@ csv.field_size_limit(max(MAX_ROW_BYTES, csv.field_size_limit()))
 def _flat_cells(rows: Any, width: int, name: str) -> Iterator[list[str]]:
     """The cells of a `csv.reader`, row after row, in lists of about a thousand rows."""
     cells: list[str] = []
-    short, line, most = [], rows.line_num, min(1000 * width, 1_000_000)
+    short: list[int] = []  # the first line with too few cells
+    line, most = rows.line_num, min(1000 * width, 1_000_000)
     try:
         for row in rows:
             if len(row) == width:

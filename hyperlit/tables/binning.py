@@ -122,7 +122,7 @@ class Bins:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def locate(self, numbers: Floats) -> tuple[Ints, NDArray[np.integer[Any]]]:
+    def locate(self, numbers: Floats) -> tuple[Ints, Ints]:
         """The positions of the `numbers` that are not NaN, and the bin of each."""
         rows, missing = np.arange(len(numbers), dtype=np.int32), np.isnan(numbers)
         if missing.any():

@@ -95,7 +95,7 @@ class Encoding:
 
     @cached_property
     def edge_columns(self) -> Names:
-        names = pd.Index([column.name for column in self._used], tupleize_cols=False)
+        names: Names = pd.Index([column.name for column in self._used], tupleize_cols=False)
         return names.repeat([column.size for column in self._used])
 
     @property

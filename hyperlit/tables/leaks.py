@@ -45,7 +45,7 @@ def _cells(column: "pd.Series[Any]") -> "pd.Series[str]":
 
 def _matching(table: pd.DataFrame, prefix: str, answers: dict[str, str]) -> dict[str, Hashable]:
     """The last column for each of the `answers` that has its name and its content."""
-    found = {}
+    found: dict[str, Hashable] = {}
     for answer, content in answers.items():
         pattern = re.compile(rf"{re.escape(prefix)}({answer})( \(\d+\))?")
         for name in table.columns:
@@ -71,7 +71,7 @@ def earlier_answers(table: pd.DataFrame, target: Hashable, prefix: str) -> list[
     usual = _matching(table, fold(prefix), ANSWERS)
     if not _are_ours(table, usual, target):
         return []
-    after = table.iloc[:, min(map(list(table.columns).index, usual.values())) :]
+    after = table.iloc[:, int(table.columns.isin(usual.values()).argmax()) :]
     return [*usual.values(), *_matching(after, fold(prefix), EXTRA_ANSWERS).values()]
 
 

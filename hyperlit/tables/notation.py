@@ -99,7 +99,7 @@ def _settle(
             "date_format (--date-format), as '%d/%m/%Y' or '%m/%d/%Y'"
         )
     orders = [np.append(v, column.numbers.values).argsort(kind="stable") for v in (one, other)]
-    if not np.array_equal(*orders):
+    if not np.array_equal(orders[0], orders[1]):
         remedy = "give the decimal mark, '.' or ',', with decimal (--decimal)"
         if np.nansum(np.abs(one)) < np.nansum(np.abs(other)):
             raise InputError(f"column {name!r} can be read in two ways; {remedy}")
