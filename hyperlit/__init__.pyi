@@ -32,7 +32,7 @@ from .learning.classify import Classification as Classification
 from .learning.classify import classify as classify
 from .learning.estimator import HypergraphClassifier as HypergraphClassifier
 from .learning.explain import Explanation as Explanation
-from .learning.saving import load as load
+from .learning.first import first_to_label as first_to_label
 from .ranking.laplacian import rank as rank
 from .ranking.weights import WeightFit as WeightFit
 from .ranking.weights import learn_weights as learn_weights

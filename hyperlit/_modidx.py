@@ -957,6 +957,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                   'hyperlit/learning/explain.py'),
                                            'hyperlit.learning.explain.importance': ( 'learning/explain.html#importance',
                                                                                      'hyperlit/learning/explain.py')},
+            'hyperlit.learning.first': { 'hyperlit.learning.first.first_to_label': ( 'learning/first.html#first_to_label',
+                                                                                     'hyperlit/learning/first.py')},
             'hyperlit.learning.gaussian_mixture': { 'hyperlit.learning.gaussian_mixture.GaussianScorer': ( 'learning/gaussian_mixture.html#gaussianscorer',
                                                                                                            'hyperlit/learning/gaussian_mixture.py'),
                                                     'hyperlit.learning.gaussian_mixture.GaussianScorer.__call__': ( 'learning/gaussian_mixture.html#gaussianscorer.__call__',
