@@ -1,4 +1,5 @@
 from .app.drawing import plot_hypergraph as plot_hypergraph
+from .app.labeller import Labeller as Labeller
 from .app.plots import plot_convergence as plot_convergence
 from .app.plots import plot_explanation as plot_explanation
 from .app.plots import plot_intervals as plot_intervals
@@ -32,7 +33,9 @@ from .learning.classify import Classification as Classification
 from .learning.classify import classify as classify
 from .learning.estimator import HypergraphClassifier as HypergraphClassifier
 from .learning.explain import Explanation as Explanation
+from .learning.first import find_more as find_more
 from .learning.first import first_to_label as first_to_label
+from .learning.saving import load as load
 from .ranking.laplacian import rank as rank
 from .ranking.weights import WeightFit as WeightFit
 from .ranking.weights import learn_weights as learn_weights

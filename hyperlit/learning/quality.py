@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..core.errors import first_few
 from ..core.labels import Names
 from ..core.numerics import Floats, Ints, softmax
 
@@ -51,6 +52,24 @@ class Quality:
     accuracy_range: tuple[float, float]
     baseline: float  # the accuracy of always naming the commonest class
     by_class: pd.DataFrame  # by code
+
+    def lines(self, classes: Names) -> list[str]:
+        """A summary in a few sentences."""
+        table, (low, high) = self.by_class.set_axis(classes), self.accuracy_range
+        largest = table.sort_values("share", ascending=False, kind="stable")
+        shares = [
+            f"{name} {row.share:.1%} ({row.share_lower:.1%} to {row.share_upper:.1%})"
+            for name, row in largest.iterrows()
+        ]
+        lines = [
+            f"Estimated accuracy of the inferred labels: {self.accuracy:.1%} ({low:.1%} to "
+            f"{high:.1%}); always naming the commonest class gives {self.baseline:.1%}",
+            f"Estimated shares: {first_few(shares, 6)}",
+        ]
+        recalls = largest["recall"][largest["recall"] < 0.5]
+        if missed := [f"{name} (about {recall:.0%} found)" for name, recall in recalls.items()]:
+            lines.append(f"Mostly missed, and in need of more labels: {first_few(missed, 6)}")
+        return lines
 
 
 def assess(
