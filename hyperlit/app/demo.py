@@ -51,8 +51,8 @@ def run(args: Namespace) -> None:
     print(answers.head(10).round(3).to_string(), LEGEND, sep="\n")
 
     statuses, classes = answers["status"].value_counts().to_dict(), result.probabilities.columns
-    accuracy = result.estimated_accuracy, result.accuracy_range
-    print(*summary(statuses, classes, result.columns[:0], *accuracy), sep="\n")
+    quality = result.quality.lines(result.model.classes)
+    print(*summary(statuses, classes, result.columns[:0], quality), sep="\n")
     inferred = answers[answers["status"] == "inferred"]
     right = inferred["predicted"] == inferred["truth"]
     print(f"True accuracy: {right.mean():.1%}, found in {seconds:.1f} s\n")

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from hyperlit.app.cli import (
     Parser,
+    add_answers,
     add_column_options,
     add_form_options,
     add_method,
@@ -28,6 +29,7 @@ def add_arguments(parser: Parser) -> None:
     add = parser.add_argument
     add("input", help="a table (CSV, TSV, xlsx, Parquet, gzip; - for stdin) or a hypergraph")
     add("--target", metavar="COLUMN", help="of labels, by name or number; blank is unlabelled")
+    add_answers(parser)
     add_output(parser)
     add_method(parser, "interval", "hein", "spreading")
     add("--save", metavar="FILE", help="save the model, with the rows that it learned from")
@@ -36,6 +38,7 @@ def add_arguments(parser: Parser) -> None:
     add = parser.add_argument_group("more answers").add_argument
     add("--next", type=count, default=0, metavar="K", help="rank the K rows best labelled next")
     add("--doubtful", action="store_true", help="mark the given labels that look wrong")
+    add("--probabilities", action="store_true", help="add the probability of each class")
     why = "say why a row (from 1) or a node got its label"
     add("--explain", action="append", default=[], metavar="ROW", help=why)
     add("--report", metavar="FILE", help="write a page (.html) with plots and what to do next")
@@ -59,6 +62,10 @@ def add_arguments(parser: Parser) -> None:
 def _check(args: Namespace) -> None:
     from hyperlit.io.files import is_among, suffix_of
 
+    if args.answers and args.labels:
+        raise InputError("--answers is for a table; add the labels to the file of --labels")
+    if args.output and is_among(args.output, args.answers):
+        raise InputError(f"writing over {args.output} would lose its labels; choose another name")
     if args.labels is None:
         if (
             args.source

@@ -19,20 +19,29 @@ import pandas as pd
 import pyarrow as pa
 
 from .answers import TargetFile, columns_of, read_related, summary
+from .merge import given_labels, merged
 from ..core.errors import InputError, first_few
 from ..core.runtime import progress_bar
 from ..io.files import atomic
 from ..io.read import TableFile, numbered
 from ..learning.classify import Classification, classify
+from ..learning.model import Model
 from ..learning.saving import save
-from ..learning.streaming import Chunks, fit_chunks, label_chunk, workers
+from ..learning.streaming import Chunks, answer_chunk, fit_chunks, workers
 from ..learning.task import Inputs
 from ..tables.related import Relation, joined, relate
 
 # %% ../../nbs/app/label_table.ipynb #8fe0550b
+def _with_probabilities(
+    table: pd.DataFrame, probabilities: pd.DataFrame, args: Namespace
+) -> pd.DataFrame:
+    asked = probabilities.add_prefix("probability_") if args.probabilities else table[[]]
+    return pd.concat([table, asked], axis=1)
+
+
 def asked_answers(result: Classification, args: Namespace) -> pd.DataFrame:
     """The table of results, with the further columns that the command was asked for."""
-    answers = result.table.copy()
+    answers = _with_probabilities(result.table, result.probabilities, args)
     if args.next:
         best = result.next_to_label(args.next)
         answers["label_next"] = pd.Series(range(1, len(best) + 1), best, dtype="Int64")
@@ -49,8 +58,8 @@ def result_lines(
         answers["status"].value_counts().to_dict(),
         result.columns.drop(list(hidden)),
     )
-    accuracy = result.estimated_accuracy, result.accuracy_range
-    yield from summary(statuses, result.probabilities.columns, columns, *accuracy, args.embed)
+    quality = result.quality.lines(result.model.classes)
+    yield from summary(statuses, result.probabilities.columns, columns, quality, args.embed)
     if "label_next" in answers:
         best = answers["label_next"].dropna().sort_values().index
         yield f"Label next: {first_few(best, 20) or 'none'}"
@@ -103,8 +112,12 @@ def _label_at_once(file: TargetFile, args: Namespace, put: Put) -> list[str]:
             raise InputError(f"--explain takes a row's number, from 1 to {table.rows}, not {row!r}")
     cells, options = table.whole(), dict(vars(file.options(args)))
     rows, options["related"] = numbered(cells), read_related(args, table)
+    typed = {}
+    if args.answers:
+        labels = merged(file, rows, args.answers)
+        typed["typed"], rows[file.target] = labels.mask(given_labels(file, rows).notna()), labels
     result = classify(rows, file.target, method=args.method, seed=args.seed, **options)
-    put(cells, answers := asked_answers(result, args))
+    put(cells, (answers := asked_answers(result, args)).assign(**typed))
     lines, shown = list(result_lines(result, answers, args, hidden)), rows.drop(columns=hidden)
     return explain_and_report(result, lines, args, list(map(int, args.explain)), shown)
 
@@ -126,6 +139,10 @@ def _values(relations: Sequence[Relation], chunk: pa.Table) -> pd.DataFrame:
     return joined(numbered(chunk), relations)
 
 
+def _answer_chunk(model: Model, target: str, args: Namespace, chunk: pd.DataFrame) -> pd.DataFrame:
+    return _with_probabilities(*answer_chunk(model, target, chunk), args)
+
+
 def _label_in_chunks(file: TargetFile, args: Namespace, put: Put) -> list[str]:
     table, target, related = file.table, file.target, read_related(args, file.table)
     keys = columns_of(table, [key for _, _, key in related.values()]) if related else pd.DataFrame()
@@ -136,10 +153,12 @@ def _label_in_chunks(file: TargetFile, args: Namespace, put: Put) -> list[str]:
         with progress_bar("Learning") as progress:
             model = fit_chunks(source, target, options, args.method, args.seed, progress)
         with progress_bar("Labelling") as progress:
-            statuses = put_chunks(source.map(partial(label_chunk, model, target), progress), put)
+            statuses = put_chunks(
+                source.map(partial(_answer_chunk, model, target, args), progress), put
+            )
     columns = model.encoding.columns.drop([target, *file.stale])
-    accuracy = model.quality.accuracy, model.quality.accuracy_range
-    lines = summary(statuses, model.inputs.classes, columns, *accuracy, args.embed)
+    quality = model.quality.lines(model.classes)
+    lines = summary(statuses, model.inputs.classes, columns, quality, args.embed)
     return [*lines, *saved(replace(model.inputs, related=relations), args)]
 
 # %% ../../nbs/app/label_table.ipynb #db1e8c4a
@@ -150,19 +169,20 @@ def is_streamed(table: TableFile, args: Namespace) -> bool:
     """Whether to label `table` in chunks."""
     cells = table.rows * max(len(table.columns), table.head.nbytes / len(table.head) / 25)
     asked = bool(args.chunk_rows or args.scheduler)
-    if not (args.next or args.doubtful or args.explain or args.report):
+    if not (args.answers or args.next or args.doubtful or args.explain or args.report):
         return asked or cells > MAX_CELLS
     if asked or cells > 10 * MAX_CELLS:
         raise InputError(
-            "--next, --doubtful, --explain and --report are for a table in memory, which has at "
-            f"most {10 * MAX_CELLS:,} cells and no --chunk-rows or --scheduler; use a part of it"
+            "--answers, --next, --doubtful, --explain and --report are for a table in memory, "
+            f"which has at most {10 * MAX_CELLS:,} cells and no --chunk-rows or --scheduler; "
+            "use a part of it"
         )
     return False
 
 
 def label_table(args: Namespace) -> list[str]:
     """Label a table file, and return the lines of the summary."""
-    file, notes = TargetFile.open(args), []
+    file, notes = TargetFile.open(args, may_be_new=bool(args.answers)), []
     if file.table.form.header is False:
         notes.append("No header: the columns are called 1, 2, 3, ...")
     if file.stale:

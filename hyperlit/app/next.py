@@ -44,7 +44,7 @@ def run(args: Namespace) -> None:
     from hyperlit.learning.first import first_to_label, has_model
 
     file = TargetFile.open(args, may_be_new=True)
-    rows, options = numbered(file.table.whole()), vars(file.options(args))
+    rows, options = numbered(file.table.whole()), dict(vars(file.options(args)))
     labels = merged(file, rows, args.answers)
     if not args.k or labels.notna().all():
         raise InputError("there is no row to label" if args.k else "-k must be at least 1")
