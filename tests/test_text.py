@@ -194,7 +194,7 @@ def test_old_rows_get_the_same_answers_from_predict_and_the_estimator(embed):
     estimator = hl.HypergraphClassifier(embed=embed).fit(table[["message"]], table["topic"])
     new = made_up_tickets(100, seed=1)
     assert list(estimator.predict(new[["message"]])) == result.predict(new)["predicted"].tolist()
-    assert share_right(estimator.predict(new[["message"]]), new) > 0.75
+    assert share_right(estimator.predict(new[["message"]]), new) > 0.9
 
 
 def test_classify_embeds_each_text_once(asked):
@@ -253,4 +253,4 @@ def test_the_command_embeds_with_a_folder(model, asked, tmp_path):
     target = tmp_path / "labelled.csv"
     main(["label", str(source), "--target", "topic", "--embed", str(model), "-o", str(target)])
     assert sorted(asked) == sorted(set(TICKETS["message"]))
-    assert share_right(pd.read_csv(target)["predicted"]) > 0.9
+    assert share_right(pd.read_csv(target)["topic_predicted"]) > 0.9

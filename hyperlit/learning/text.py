@@ -229,7 +229,7 @@ class TextScorer:
 
 
 def self_training(task: Task, columns: Bools | slice = np.s_[:]) -> Fitted:
-    """The base learner, on the terms of a task's texts and these `columns` of their dense vectors."""
+    """The base learner, on the terms and these `columns` of the dense vectors."""
     targets, models = task.targets.astype(np.float32), list[TextModel]()
     landmarks, texts = Landmarks.of(_vectors(task.nodes, columns), MAX_WEIGHTS // targets.shape[1])
     trainer, scorer = SelfTrainer.on(texts), partial(TextScorer, columns, landmarks)
