@@ -232,9 +232,8 @@ def test_equally_many_labels_do_not_make_a_rare_class_common(monkeypatch):
 def test_three_words_of_one_labelled_row_are_not_three_pieces_of_evidence():
     features, vectors = TextFeatures.fit_transform(["zebra quokka jaguar", *TICKETS["message"]])
     landmarks, texts = Landmarks.of(vectors, 10_000)
-    bayes = SelfTrainer.on(texts).fit(np.arange(25), np.eye(4, dtype=np.float32)[np.arange(25) % 4]).models[
-        0
-    ]
+    targets = np.eye(4, dtype=np.float32)[np.arange(25) % 4]
+    bayes = SelfTrainer.on(texts).fit(np.arange(25), targets).models[0]
     evidence = bayes(landmarks(features.transform(["quokka", "zebra quokka jaguar"])))
     one, three = evidence[:, 0] - evidence[:, 1:].max(axis=1)
     assert 0 < three < 1.2 * one
@@ -246,6 +245,14 @@ def test_an_explanation_names_words_and_similar_rows():
     why = result.explain(row)
     assert why.edges.index[0].split()[-1] in TICKETS["message"][row].lower()
     assert len(why.similar) == 3 and "billing" in why.similar["label"].tolist()
+
+
+def test_a_table_in_chunks_gets_the_answers_of_the_whole(tmp_path):
+    partly(TICKETS).to_csv(source := tmp_path / "tickets.csv", index=False)
+    target = tmp_path / "labelled.csv"
+    main(["label", str(source), "--target", "topic", "--chunk-rows", "70", "-o", str(target)])
+    whole = hl.classify(partly(TICKETS), "topic").table
+    assert np.allclose(pd.read_csv(target)["topic_probability"], whole["probability"], atol=1e-3)
 
 
 def test_the_command_embeds_with_a_folder(model, asked, tmp_path):

@@ -193,7 +193,8 @@ class SelfTrainer:
         """Learn from all the texts, of which those at `labelled` have the `targets`."""
         texts, counts = self.texts, shrunk(targets.sum(axis=0)) + 0.5
         shares, trust = counts / counts.sum(), randomness(texts.smoothed, labelled)
-        first = influence(texts.smoothed[labelled], 1).T @ targets * 2 * log(len(shares) + 2)
+        first = influence(texts.smoothed[labelled], 1).T @ targets
+        first *= 2 * log(len(shares) + 2)
         is_guess = np.ones((len(texts.points), 1), np.float32)
         is_guess[labelled] = 0
         model = TextModel(first, (), np.zeros(len(shares), np.float32))
@@ -246,8 +247,8 @@ class TermScorer:
     """Scores any nodes by a weighted sum of their terms."""
 
     vocabulary: Ints
-    weights: Vectors  # terms × classes
-    intercepts: Vectors
+    weights: Floats  # terms × classes
+    intercepts: Floats
 
     def __call__(self, nodes: Nodes) -> Any:
         return nodes.points.terms[:, self.vocabulary] @ self.weights + self.intercepts
@@ -260,13 +261,13 @@ def linear_svm(task: Task) -> Fitted:
     def fit(train: Ints) -> TermScorer:
         terms, codes = task.nodes.points.terms[train], task.codes[train]
         vocabulary = commonest(terms.count_nonzero(axis=0), MAX_WEIGHTS // classes)
-        weights, intercepts = np.zeros((len(vocabulary), classes), np.float32), -np.ones(classes)
+        weights, intercepts = np.zeros((len(vocabulary), classes)), -np.ones(classes)
         if len(vocabulary) and np.ptp(codes):
             svm = LinearSVC(C=2, tol=0.01, random_state=0).fit(terms[:, vocabulary], codes)
             signs = [-1, 1] if len(svm.classes_) == 2 else 1  # two classes share one score
             weights[:, svm.classes_] = svm.coef_.T * signs
             intercepts[svm.classes_] = svm.intercept_ * signs
-        return TermScorer(vocabulary, weights / 2, intercepts.astype(np.float32) / 2)
+        return TermScorer(vocabulary, weights / 2, intercepts / 2)
 
     return cross_validated(task, fit)
 

@@ -223,4 +223,5 @@ class TextFeatures:
     def from_terms(self) -> Bools:
         """Which columns of `dense` are singular vectors, and not the model's."""
         singular = self.axes.shape[1]
-        return np.arange(singular + (0 if self.centre is None else len(self.centre))) < singular
+        embedded = 0 if self.centre is None else len(self.centre)
+        return np.repeat([True, False], [singular, embedded])
