@@ -1,6 +1,3 @@
-from .app.labeller import Labeller as Labeller
-from .learning.first import find_more as find_more
-from .learning.first import first_to_label as first_to_label
 from .app.drawing import plot_hypergraph as plot_hypergraph
 from .app.labeller import Labeller as Labeller
 from .app.plots import plot_convergence as plot_convergence
