@@ -57,9 +57,7 @@ def most_typical(points: Floats, labelled: Bools, count: int) -> Ints:
     return np.append(candidates[_pick(covariance, np.ones(len(candidates)), count)], rest)[:count]
 
 # %% ../../nbs/learning/active.ipynb #d8a25efb
-def most_useful(
-    points: Floats, probabilities: Floats, novelty: Floats, codes: Ints, count: int
-) -> Ints:
+def most_useful(points: Floats, probabilities: Floats, codes: Ints, count: int) -> Ints:
     """The positions of the `count` rows to label next, or of all without a label, if fewer."""
     blank, labelled = np.flatnonzero(codes < 0), np.flatnonzero(codes >= 0)[:MAX_CANDIDATES]
     if not (count and len(blank)):
