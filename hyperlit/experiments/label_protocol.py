@@ -36,7 +36,7 @@ SET_ASIDE = SUITE[2::4]
 
 
 def labelled_table(name: str) -> tuple[pd.DataFrame, Ints]:
-    """The columns and the class codes of a table of the suite, of scikit-learn, or of `load_table`."""
+    """The columns and the class codes of a table of `SUITE`, scikit-learn or `load_table`."""
     if name in ("digits", "iris", "wine", "breast_cancer"):
         table, classes = getattr(datasets, f"load_{name}")(return_X_y=True, as_frame=True)
     else:

@@ -109,7 +109,7 @@ class GaussianProcess:
 
 def gaussian_process(task: Task) -> Fitted:
     """Kernel ridge regression, with a learned weight for each column."""
-    used = task.first_labels(MAX_CHECKED)
+    used, has_spare = task.first_labels(MAX_CHECKED), len(task.codes) >= MAX_CHECKED + MAX_TEACHERS
 
     def fit(teachers: Ints) -> tuple[GaussianProcess, Floats]:
         stretch, noise = learn_stretch(task, teachers)
@@ -121,7 +121,8 @@ def gaussian_process(task: Task) -> Fitted:
 
     score, left_out = fit(np.arange(len(task.codes))[::-1])
     held_out = held_out_scores(task, score, used, left_out)
-    for train, test in task.folds if task.groups.any() and len(task.codes) <= MAX_CHECKED else []:
+    for train, test in task.folds if task.groups.any() and not has_spare else []:
+        test = test[test < MAX_CHECKED]
         held_out[test] = fit(train[::-1])[1][test]
     return Fitted(score, held_out)
 

@@ -153,9 +153,12 @@ class ClassIntervals:
 
     def with_cuts(self, nodes: Nodes, probabilities: Floats) -> Self:
         """A copy whose cuts agree with the `probabilities` of some unlabelled `nodes`."""
-        ends = self.limits.at(*self.joined(nodes, probabilities).by_edge())
-        counts = np.bincount(probabilities.argmax(axis=1), minlength=len(self.cuts))
-        return replace(self, cuts=cuts_of(np.mean(ends, axis=0), counts))
+        lower, upper = self.limits.at(*self.joined(nodes, probabilities).by_edge())
+        reached = (upper - lower < 2).any(axis=1)
+        if reached.sum() < 50:  # too few to place a cut
+            return self
+        counts = np.bincount(probabilities[reached].argmax(axis=1), minlength=len(self.cuts))
+        return replace(self, cuts=cuts_of((lower + upper)[reached] / 2, counts))
 
 # %% ../../nbs/learning/intervals.ipynb #0e830b4e
 def on_neighbourhoods(

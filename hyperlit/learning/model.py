@@ -153,7 +153,8 @@ class Model:
 
     @cached_property
     def _novelty(self) -> Novelty:
-        return Novelty.of(self.data)
+        metric = self.intervals.metric
+        return Novelty.of(self.data, 1.0 if metric is None else np.sqrt(metric.stretch))
 
     @cached_property
     def quality(self) -> Quality:

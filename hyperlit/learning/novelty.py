@@ -30,11 +30,12 @@ class Novelty:
     mass: Floats  # that each edge hands to its members, relative to the mean over nodes
     weights: Floats | None = None  # of the data's own edges, if those were used
     neighbourhoods: Neighbourhoods | None = None  # if those were
+    stretch: Floats | float = 1.0  # and the factor on each coordinate
     usual_radius: float = 1.0
 
     @classmethod
-    def of(cls, data: Arranged) -> Self:
-        """Spread the labels of `data`."""
+    def of(cls, data: Arranged, stretch: Floats | float = 1.0) -> Self:
+        """Spread the labels of `data`, with each coordinate of its points times `stretch`."""
         if data.linked:
             laplacian, task = damped_laplacian(data.whole), data.whole
             seeds = (np.arange(len(task.nodes)) < len(task.codes)).astype(np.float64)
@@ -45,18 +46,18 @@ class Novelty:
 
         labels = data.sample.first_labels(10 * MAX_CHECKED)
         points = data.sample.nodes.points.coordinates
-        points = points[np.append(labels, data.sample.first_unlabelled(6000))]
+        points = points[np.append(labels, data.sample.first_unlabelled(6000))] * stretch
         neighbourhoods = Neighbourhoods.of(points)
         members, radius = neighbourhoods.join(points)
         seeds = np.arange(len(points))[:, None] < len(labels)
         mass = handed_on(members, sparse.csc_array(seeds, dtype=float), ALPHA)[:, 0].clip(0)
         usual = float(np.quantile(radius, 0.95)) + 1e-9
-        return cls(mass / (members @ mass).mean(), None, neighbourhoods, usual)
+        return cls(mass / (members @ mass).mean(), None, neighbourhoods, stretch, usual)
 
     def _arriving(self, nodes: Nodes) -> Floats:
         if self.neighbourhoods is None:
             return np.asarray(nodes.pins @ self.mass * reciprocal(nodes.pins @ self.weights))
-        members, radius = self.neighbourhoods.join(nodes.points.coordinates)
+        members, radius = self.neighbourhoods.join(nodes.points.coordinates * self.stretch)
         return np.asarray(members @ self.mass / np.maximum(radius / self.usual_radius, 1) ** 4)
 
     def __call__(self, nodes: Nodes) -> Floats:
