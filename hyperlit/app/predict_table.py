@@ -126,7 +126,8 @@ class Predictor:
         own = [name for name in _used(model.encoding.columns) if name not in added]
         relations, related = _related_files(list(model.inputs.related), args)
         keys = [relation.parent_key for relation in relations]
-        table = TableFile(args.input, form_of(args), list(map(str, own + keys)))
+        worded = [name for name in own + keys if name not in model.encoding.number_columns]
+        table = TableFile(args.input, form_of(args), list(map(str, worded)))  # not to be summed
         names = _find(table, own + keys)
         if relations:
             links = {key: names[key] for key in keys}

@@ -188,10 +188,10 @@ def _link(name: str, given: Any, parents: pd.DataFrame) -> tuple[pd.DataFrame, H
 
 
 def _renamed(name: str, children: pd.DataFrame, key: Hashable) -> tuple[pd.DataFrame, pa.Array]:
-    """The other columns of the `children` that have a key, and those keys."""
+    """The other columns, by name, of the `children` that have a key; and those keys."""
     keys = key_cells(children, key, repr(name))
     others = children.drop(columns=[key], errors="ignore").rename(columns=lambda c: f"{name}.{c}")
-    return others[np.asarray(keys.is_valid())], keys.drop_null()
+    return others.sort_index(axis=1)[np.asarray(keys.is_valid())], keys.drop_null()
 
 # %% ../../nbs/tables/related.ipynb #82b1125d
 @dataclass(frozen=True, repr=False)
