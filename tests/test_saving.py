@@ -113,6 +113,22 @@ def test_the_file_of_version_1_opens():
     assert 1300 < model.nodes.numbers[:, 1].mean() < 2100  # the rents have a decimal comma
 
 
+def test_the_hypergraph_of_version_1_opens():
+    model = hl.load(VERSION_1.with_stem("version-1-hypergraph"))
+    H = model.hypergraph
+    assert (list(H.nodes), list(H.edges), list(H.weights)) == ([*"axb"], ["in", "out"], [2, 1])
+    assert H.tails.indices.tolist() == [0, 1] and H.heads.indices.tolist() == [1, 2]
+    assert model.table["predicted"].tolist() == ["high", "high", "low"]
+    assert model.inputs.features.tolist() == [[1], [0.9], [0]]
+
+
+def test_new_rows_in_capitals_get_the_same_answers():
+    model, (new, truth) = hl.load(VERSION_1), shops(12, seed=1)
+    extras = np.eye(2)[np.arange(12) % 2], {"sales": sales(new, truth)}
+    loud = {name: " " + new[name].str.upper() for name in ("street", "goods", "review")}
+    assert_frame_equal(model.predict(new.assign(**loud), *extras), model.predict(new, *extras))
+
+
 def test_todays_file_has_the_keys_of_version_1(tmp_path):
     hl.load(VERSION_1).save(tmp_path / "again.hyperlit")
     old, new = read_archive(VERSION_1), read_archive(tmp_path / "again.hyperlit")
@@ -129,6 +145,8 @@ def test_a_long_table_is_saved_as_its_sample(tmp_path, method):
     loaded = reloaded(result, tmp_path)
     assert len(loaded.table) < 10_100 and loaded.estimated_accuracy == result.estimated_accuracy
     assert_frame_equal(loaded.predict(table[-200:]), result.table[-200:])
+    assert_frame_equal(loaded.table, result.table.loc[loaded.names])
+    assert loaded.names.is_unique and loaded.explain(loaded.names[-1]).status == "inferred"
 
 
 def test_a_dask_result_is_saved(tmp_path):

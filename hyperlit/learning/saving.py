@@ -202,6 +202,12 @@ def load(path: PathLike, embed: Any = None) -> Any:
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise InputError(f"{path} is damaged ({error!r}); save it again") from error
     with progress_bar("Loading") as progress:
-        return Classification(
-            fit(inputs, nodes, progress), nodes, inputs.names, inputs.codes, inputs
+        model = fit(inputs, nodes, progress)
+    if inputs.totals is not None:  # a sample repeats the rows that were common
+        rows: Any = inputs.source
+        first = np.flatnonzero(~pd.Index(zip(rows.index, inputs.codes, strict=True)).duplicated())
+        inputs, nodes = (
+            replace(inputs, source=rows.iloc[first], codes=inputs.codes[first]),
+            nodes[first],
         )
+    return Classification(model, nodes, inputs.names, inputs.codes, inputs)

@@ -153,7 +153,10 @@ class Children:
         found = pd.Series(numbers).groupby(self.owners).agg(how).to_numpy()
         if self.encoding.columns.loc[name, "treatment"] == "date":
             return pa.array(np.round(1e6 * found).astype("datetime64[us]"))
-        return pa.array(found if how in ("min", "max") else np.float32(found), from_pandas=True)
+        if how in ("mean", "sum"):
+            digits, exponents = np.frexp(found)
+            found = np.ldexp(digits.astype(np.float32).astype(np.float64), exponents)
+        return pa.array(found, from_pandas=True)
 
 # %% ../../nbs/tables/related.ipynb #0e0827d6
 def key_cells(table: pd.DataFrame, key: Hashable, whose: str) -> pa.Array:
