@@ -60,7 +60,9 @@ def answers(path="out.csv"):
 
 
 def test_the_command_gives_the_answers_of_the_library(run, model):
-    said = run(f"predict {model} new.csv -o out.csv --novelty --probabilities --explain 33 --chunk-rows 7")
+    said = run(
+        f"predict {model} new.csv -o out.csv --novelty --probabilities --explain 33 --chunk-rows 7"
+    )
     expected, found = hl.load(model).apply(NEW), answers()
     assert found["churn_predicted"].tolist() == expected.table["predicted"].tolist()
     assert np.allclose(found["churn_novelty"], expected.novelty, atol=1e-6)
@@ -88,6 +90,12 @@ def test_another_export_gives_the_same_answers(run, model, rows, saved):
     assert_frame_equal(answers("same.csv"), answers())
 
 
+def test_a_row_of_totals_gets_no_answer(run, model):
+    with Path("new.csv").open("a") as file:
+        file.write(f"Total,,{NEW['spend'].sum():.2f},\n")
+    assert "Labels: 40 inferred" in run(f"predict {model} new.csv -o out.csv")
+
+
 def test_each_changed_column_is_warned_of_once(run, model):
     NEW.assign(plan="Silver", spend=100 * NEW["spend"], joined=None).to_csv("new.csv", index=False)
     lines = run(f"predict {model} new.csv -o out.csv --chunk-rows 10").splitlines()
@@ -98,7 +106,9 @@ def test_each_changed_column_is_warned_of_once(run, model):
 
 
 def test_related_files_at_once_in_chunks_and_next_month(run):
-    label = "label old.csv --target churn --related orders.csv buyer customer --ignore orders.amount"
+    label = (
+        "label old.csv --target churn --related orders.csv buyer customer --ignore orders.amount"
+    )
     said = run(f"{label} --save whole.hyperlit -o whole.csv")
     assert "orders.product" in said and "orders.amount" not in said and "holds 80 rows" in said
     run(f"{label} --save streamed.hyperlit -o streamed.csv --chunk-rows 30")
@@ -114,6 +124,15 @@ def test_a_model_from_python_is_applied(run):
     run("predict m new.csv -o out.parquet")
     found = pd.read_parquet("out.parquet")["churn_predicted"]
     assert found.dtype.kind == "i" and (found == SIDE[80:]).mean() > 0.8
+
+
+def test_a_recommender_tags_new_items(run):
+    ROWS[:80].assign(tags=TRUTH[:80]).drop(columns="joined").to_csv("tagged.csv", index=False)
+    run("tag tagged.csv --item customer --tag tags --split ; --save m -o out.csv")
+    run("predict m new.csv --item customer -k 1 -o out.csv")
+    found = pd.read_csv("out.csv", dtype=str)
+    assert found["item"].tolist() == NEW["customer"].tolist()
+    assert (found["tag"] == TRUTH[80:]).mean() > 0.8
 
 
 def test_directed_links_come_from_two_columns(run):

@@ -112,7 +112,9 @@ def test_new_rows_bring_their_children():
 
 
 def test_the_estimator_takes_related_tables():
-    model = hl.HypergraphClassifier("spreading", related={"orders": ORDERS[["customer", "product"]]})
+    model = hl.HypergraphClassifier(
+        "spreading", related={"orders": ORDERS[["customer", "product"]]}
+    )
     assert cross_val_score(model, CUSTOMERS[["customer"]], TRUTH, cv=2).min() > 0.9
 
 

@@ -65,7 +65,7 @@ jobs, found = pickle.load(sys.stdin.buffer), []
 for path, new in jobs:
     model = hl.load(path)
     found.append(model.apply(*new) if new else model)
-tables = [(one.table, one.probabilities, one.novelty, str(one.explain(one.names[-1]))) for one in found]
+tables = [(it.table, it.probabilities, it.novelty, str(it.explain(it.names[-1]))) for it in found]
 pickle.dump(tables, sys.stdout.buffer)
 """
 
@@ -84,14 +84,19 @@ def test_a_fresh_process_gives_the_same_answers(tmp_path):
         *((hl.classify(table, labels, method=m), [new]) for m in METHODS),
         (hl.classify(few, labels, dense, seed=3), [few_new, dense[:12]]),
         (hl.classify(few, labels, counts), [few_new, counts[:12]]),
-        (hl.classify(few, labels, related=related), [few_new, None, {"sales": sales(new, new_truth)}]),
+        (
+            hl.classify(few, labels, related=related),
+            [few_new, None, {"sales": sales(new, new_truth)}],
+        ),
         (hl.classify(H, labels, pd.DataFrame(dense, table.index)), None),
         (hl.classify(directed, labels, method="interval"), None),
     ]
     jobs = [(tmp_path / f"{at}.hyperlit", new) for at, (_, new) in enumerate(cases)]
     for (result, _), (path, _) in zip(cases, jobs, strict=True):
         result.save(path)
-    run = subprocess.run([sys.executable, "-c", FRESH], input=pickle.dumps(jobs), capture_output=True)
+    run = subprocess.run(
+        [sys.executable, "-c", FRESH], input=pickle.dumps(jobs), capture_output=True
+    )
     assert run.returncode == 0, run.stderr.decode()
     for (result, new), found in zip(cases, pickle.loads(run.stdout), strict=True):
         expected = result.apply(*new) if new else result
@@ -159,6 +164,17 @@ def test_a_dask_result_is_saved(tmp_path):
     assert_frame_equal(loaded.predict(table), result.predict(table))
     assert_frame_equal(loaded.predict(frame).compute(), result.predict(frame).compute())
     assert loaded.inputs.name == "trade"
+
+
+def test_named_features_may_come_in_another_order(tmp_path):
+    table, truth = shops(40)
+    features = pd.DataFrame({"lively": truth == "busy", "noise": np.arange(40) % 7})
+    model = reloaded(hl.classify(table[["size"]], truth[:12], features), tmp_path)
+    assert_frame_equal(model.predict(table, features.iloc[:, ::-1])[12:], model.table[12:])
+    with pytest.raises(hl.InputError, match="no feature 'noise'"):
+        model.predict(table, features[["lively"]])
+    with pytest.raises(hl.InputError, match="the fit had 2 features"):
+        model.predict(table)
 
 
 def test_a_function_that_embeds_is_given_again(tmp_path):

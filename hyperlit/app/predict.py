@@ -25,7 +25,7 @@ def add_arguments(parser: Parser) -> None:
     add("--probabilities", action="store_true", help="add the probability of each class")
     add("--novelty", action="store_true", help="add how unlike the labelled rows each one is")
     why = "say why a row (from 1) got its label"
-    add("--explain", action="append", type=count, default=[], metavar="ROW", help=why)
+    add("--explain", action="append", default=[], metavar="ROW", help=why)
 
     add = parser.add_argument_group("large tables (always read in chunks)").add_argument
     add("--chunk-rows", type=count, metavar="N", help="read in chunks of at most N rows")

@@ -198,19 +198,30 @@ class Classification(Prediction):
         return f"{super()._summary()}; estimated accuracy {estimate}"
 
 # %% ../../nbs/learning/classify.ipynb #3cb8920e
+def _feature_names(features: Any) -> tuple[str, ...]:
+    names = as_frame(features).columns if is_table(features) else pd.Index([])
+    return tuple(names) if names.is_unique and names.inferred_type == "string" else ()
+
+
+def _new_features(inputs: Inputs, names: Names, features: Any) -> Any:
+    """The `features` of new rows. Named columns are put in the order of the fit."""
+    matrix = read_features(names, features)
+    if inputs.feature_names and (given := _feature_names(features)):
+        matrix = matrix[:, locate(pd.Index(given), inputs.feature_names, "feature")]
+    old, new = (0 if one is None else one.shape[1] for one in (inputs.features, matrix))
+    if old != new:
+        raise InputError(f"the fit had {old} features for each row, and the new rows have {new}")
+    return matrix
+
+
 def apply(model: Model, new_rows: Any, features: Any = None, related: Any = None) -> Prediction:
     """The answers of `model` for `new_rows`."""
-    encoding, rows, known = model.encoding, as_frame(new_rows), model.inputs.features
+    encoding, rows = model.encoding, as_frame(new_rows)
     data, drift = inspected(encoding, rows, renewed(model.inputs.related, rows, related))
     encoding.warn(drift)
-    features = read_features(rows.index, features)
-    widths = [0 if matrix is None else matrix.shape[1] for matrix in (known, features)]
-    if widths[0] != widths[1]:
-        raise InputError(
-            "the fit had {} features for each row, and the new rows have {}".format(*widths)
-        )
+    nodes = table_nodes(data, _new_features(model.inputs, rows.index, features))
     with progress_bar("Labelling") as progress:
-        return Prediction(model, table_nodes(data, features), rows.index, None).answered(progress)
+        return Prediction(model, nodes, rows.index, None).answered(progress)
 
 
 @one_blas_thread()
@@ -244,10 +255,7 @@ def gather(
 ) -> tuple[Inputs, Nodes]:
     """The inputs of a fit, and their nodes. `labels` may be empty."""
     check_settings(method, seed, features)
-    is_name = np.isscalar(labels) or (
-        isinstance(labels, tuple) and labels in getattr(data, "columns", ())
-    )
-    name = labels if is_name else getattr(labels, "name", None)
+    name = labels if np.isscalar(labels) else getattr(labels, "name", None)
     if isinstance(data, Hypergraph):
         if options:
             raise InputError(
@@ -268,9 +276,10 @@ def gather(
     _warn_of_lists(classes)
     relations, chosen = relate(table, related, chosen, name)
     table = joined(table, relations)
-    features, (encoding, encoded) = read_features(table.index, features), fit_encode(table, chosen)
-    inputs = Inputs(encoding.used(table), encoding, codes, classes, features, method, seed)
-    return replace(inputs, name=name, related=relations), table_nodes(encoded, features)
+    matrix, (encoding, encoded) = read_features(table.index, features), fit_encode(table, chosen)
+    inputs = Inputs(encoding.used(table), encoding, codes, classes, matrix, method, seed)
+    inputs = replace(inputs, name=name, feature_names=_feature_names(features), related=relations)
+    return inputs, table_nodes(encoded, matrix)
 
 
 def classified(inputs: Inputs, nodes: Nodes, progress: Progress) -> Classification:

@@ -9,7 +9,7 @@ __all__ = ['HypergraphClassifier']
 import warnings
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import fields
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -188,7 +188,7 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
             rows, width = matrix.shape
             self._names, self._filled = pd.RangeIndex(width), np.ones(width, bool)
             if sparse.issparse(matrix) and width > 100:
-                self._filled = np.bincount(matrix.indices, minlength=width) > rows / 10
+                self._filled = np.bincount(cast(Any, matrix).indices, minlength=width) > rows / 10
         return _as_table(matrix, self._filled).rename(columns=dict(enumerate(self._names)))
 
     def _options(self, table: pd.DataFrame, from_array: bool) -> dict[str, Any]:

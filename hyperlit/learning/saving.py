@@ -10,7 +10,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -95,7 +95,7 @@ def _embed_of(settings: Mapping[str, Any], given: Any) -> Any:
 # %% ../../nbs/learning/saving.ipynb #9e5aebc2
 def _matrix_table(matrix: Any) -> pd.DataFrame:
     if sparse.issparse(matrix):
-        rows = sparse.csr_array(matrix)
+        rows = sparse.csr_array(cast(Any, matrix))
         starts, lists = rows.indptr, {"values": rows.data, "columns": rows.indices}
     else:
         starts, lists = np.arange(len(matrix) + 1) * matrix.shape[1], {"values": matrix.ravel()}
@@ -135,6 +135,7 @@ def save(inputs: Inputs, path: PathLike) -> None:
         "seed": inputs.seed,
         "target": inputs.name,
         "classes": inputs.classes.tolist(),
+        "feature_names": list(inputs.feature_names),
         "totals": None if inputs.totals is None else inputs.totals.tolist(),
         "widths": {name: matrix.shape[1] for name, matrix in matrices.items()},
         "encoding": encoding and encoding_to_dict(encoding),
@@ -177,6 +178,7 @@ def _inputs(archive: Archive, embed: Any) -> Inputs:
         totals=settings["totals"] and np.array(settings["totals"]),
         pairs=as_incidence(matrices["pairs"]) if "pairs" in matrices else None,
         name=settings["target"],
+        feature_names=tuple(settings["feature_names"]),
         related=tuple(_relation_from_dict(saved, archive) for saved in settings["related"]),
     )
 

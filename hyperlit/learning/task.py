@@ -12,7 +12,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -82,7 +82,7 @@ def read_features(names: Names, features: Any) -> Any:
         features = pd.DataFrame(features).reindex(names)
     try:
         if sparse.issparse(features):
-            matrix: Any = sparse.csr_array(features, dtype=np.float64)
+            matrix: Any = sparse.csr_array(cast(Any, features), dtype=np.float64)
         else:
             table = as_frame(features) if is_table(features) else pd.DataFrame(features)
             matrix = np.ascontiguousarray(table.to_numpy(np.float64, na_value=np.nan))
@@ -90,14 +90,16 @@ def read_features(names: Names, features: Any) -> Any:
         raise InputError(f"features are a matrix of numbers, with a row a node: {error}") from error
     if matrix.ndim != 2 or matrix.shape[0] != len(names) or not matrix.shape[1]:
         raise InputError(f"features have the shape {matrix.shape}, for {len(names):,} nodes")
-    if np.isinf(matrix.data if sparse.issparse(matrix) else matrix).any():
+    if np.isinf(matrix.data if isinstance(matrix, sparse.csr_array) else matrix).any():
         raise InputError("one of the features is infinite; use NaN for a missing one")
     return matrix
 
 # %% ../../nbs/learning/task.ipynb #4a90466d
 def table_nodes(data: Data, features: Any = None) -> Nodes:
     """The encoded rows of a table, with the matrix of their `features`."""
-    vectors = {**data.vectors, **({} if features is None else {FEATURES: features})}
+    vectors = dict(data.vectors)
+    if features is not None:
+        vectors[FEATURES] = features
     return Nodes(data.pins.tocsr(), data.numbers, data.texts, vectors)  # type: ignore[arg-type]
 
 
@@ -164,6 +166,7 @@ class Inputs:
     pairs: "Incidence | None" = None  # and made-up rows that stand for it in the solver
     target: Target | None = None  # how the label cells of its chunks are read
     name: Hashable = None  # of the column of labels
+    feature_names: tuple[str, ...] = ()  # if the features came as named columns
     related: tuple[Relation, ...] = ()  # these made some columns of `source`
 
     @property
@@ -274,7 +277,7 @@ class Fitted:
 
 def log_scores(probabilities: Floats, floor: float = 0.02) -> Floats:
     """Scores from `probabilities`."""
-    return np.log(probabilities + floor / probabilities.shape[1]) / 5
+    return np.asarray(np.log(probabilities + floor / probabilities.shape[1]) / 5)
 
 
 def cross_validated(task: Task, fit: Callable[[Ints], Scorer], prior: float = 1.0) -> Fitted:

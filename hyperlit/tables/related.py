@@ -281,8 +281,8 @@ def _entries(related: Any) -> dict[str, Any]:
     return {str(name): given for name, given in (related or {}).items()}
 
 
-def _without_target(options: TableOptions, copy: str, children: pd.DataFrame) -> TableOptions:
-    if copy not in children.columns or copy in options.kinds:
+def _without_target(options: TableOptions, copy: str, columns: list[str]) -> TableOptions:
+    if copy not in columns or copy in options.kinds:
         return options
     remedy = "to use it, name it in the option categorical"
     message = f"column {copy!r}: not used (it has the name of the labels); {remedy}"
@@ -296,11 +296,11 @@ def relate(
     """The relations of the `parents`, and the `options` for the table that `joined` gives."""
     relations = []
     for name, given in _entries(related).items():
-        head = _link(name, given, parents)[0][:0].rename(columns=lambda c, n=name: f"{n}.{c}")
-        options = _without_target(options, f"{name}.{target}", head)
+        columns = [f"{name}.{column}" for column in _link(name, given, parents)[0].columns]
+        options = _without_target(options, f"{name}.{target}", columns)
         relations.append(relation := Relation.of(name, given, parents, options))
         relation.require_match(parents)
-        options = _declared(_narrowed(options, head.columns, keep=False), relation, parents)
+        options = _declared(_narrowed(options, columns, keep=False), relation, parents)
     return tuple(relations), options
 
 
