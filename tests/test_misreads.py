@@ -151,6 +151,7 @@ def test_codes_that_start_like_numbers_do_not_depend_on_the_chunks(label, monkey
     late = np.arange(200) >= 150
     codes = np.where(HIGH, np.where(late, "E11", "250"), np.where(late, "I10", "401"))
     whole = label(table(codes), "--method", "interval")
+    monkeypatch.setattr(sources, "BLOCK_SIZE", 500)
     monkeypatch.setattr(sources, "CHUNK_BYTES", 500)
     assert label(table(codes), "--method", "interval", "--chunk-rows", "20").equals(whole)
     assert "Used as category: x" in label.said

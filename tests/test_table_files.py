@@ -200,6 +200,7 @@ def test_a_file_of_several_chunks_reads_like_one(save, monkeypatch):
     lines[25_000] = ' \n"two\nlines",3,A\n'
     path = save("word,n,c\n" + "".join(lines))
     whole = hl.read_table(path, target="c")
+    monkeypatch.setattr(sources, "BLOCK_SIZE", 1 << 18)
     monkeypatch.setattr(sources, "CHUNK_BYTES", 1 << 20)
     path = save("word,n,c\n,kg,\n" + "".join(lines) + f"Total,{whole['n'].sum():.0f},\n")
     with pytest.warns(hl.InputWarning, match="units"):
@@ -207,6 +208,18 @@ def test_a_file_of_several_chunks_reads_like_one(save, monkeypatch):
     assert len(list(table.chunks())) > 3 and table.rows == len(whole) == 30_000
     assert hl.read_table(path, target="c").equals(whole)
     assert list(whole.loc[25_000]) == ["two\nlines", 3, "a"]
+
+
+@pytest.mark.parametrize("size", [1, 7, 50, 1000])
+def test_blocks_of_any_size_give_the_cells_that_were_written(save, monkeypatch, size):
+    monkeypatch.setattr(sources, "BLOCK_SIZE", size)
+    rng, pieces = random.Random(size), ['"', ",", "\n", "\r\n", "a", "é"]
+    rows = [[f"k{i}", *("".join(rng.choices(pieces, k=3)) for _ in "ab")] for i in range(60)]
+    rows = [row[: rng.choice([1, 2, 3, 3])] for row in rows]
+    path = save(text([["key", "a", "b"], *rows]).replace("k5", 'k5"'))
+    table = TableFile(path, hl.Form(separator=","), ["key"]).whole()
+    expected = [[row[0].replace("k5", 'k5"'), *row[1:], "", ""][:3] for row in rows]
+    assert [list(row.values()) for row in table.to_pylist()] == expected
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".csv.gz", ".xlsx", ".parquet"])

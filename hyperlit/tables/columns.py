@@ -147,9 +147,10 @@ def _separator(sample: Tally) -> str | None:
 # %% ../../nbs/tables/columns.ipynb #bc1bec75
 def _is_text(sample: Tally) -> bool:
     words, is_fresh = _word_counts(sample.values).mean(), _share_once(sample) > 0.3
+    is_all_new = sample.counts.max() == 1 and len(sample) > 4
     if words >= 4:
         return is_fresh or len(sample) > 30
-    return bool(words >= 1.5 and is_fresh and len(sample) > 20)
+    return bool(words >= 1.5 and is_fresh and (len(sample) > 20 or is_all_new))
 
 
 def _kind_of_words(name: Hashable, words: Tally) -> Column:
