@@ -65,11 +65,11 @@ def _second_reading(words: Words, kind: str) -> list[str]:
     """The further statistic, if any, for a column of this `kind` that was not declared."""
     counts = np.bincount(words.codes)
     if kind in ("category", "list"):
-        return ["text"] * (len(counts) > MAX_SHARES and _matching(words, r"\pL \pL") > 1 / 4)
-    form = r"^-?\d+$" if kind == "number" else r"^\S+(\s+\S+){0,3}$"
-    return ["values"] * bool(
-        counts[counts > 1].sum() > counts.sum() / 3 and _matching(words, form) > 0.9
-    )
+        are_phrases = len(counts) > MAX_SHARES and _matching(words, r"\pL \pL") > 1 / 4
+        return ["text"] if are_phrases else []
+    code = r"^-?\d+$" if kind == "number" else r"^\S+(\s+\S+){0,3}$"  # at most four words
+    do_recur = counts[counts > 1].sum() > counts.sum() / 3
+    return ["values"] if do_recur and _matching(words, code) > 0.9 else []
 
 
 def _common(words: Words, parents: int) -> list[str]:
@@ -316,7 +316,7 @@ def _declared(options: TableOptions, relation: Relation, parents: pd.DataFrame) 
     ]
     return replace(
         options,
-        ignore=[*options.ignore, *[key] * is_id],
+        ignore=[*options.ignore, key] if is_id else options.ignore,
         numeric=[*options.numeric, *numbers],
         text=[*options.text, *texts],
     )
