@@ -1,6 +1,8 @@
 """`classify` on small hard cases, on awkward labels, and under changes that must not matter."""
 
 import pickle
+import threading
+import tracemalloc
 
 import dask.dataframe as dd
 import numpy as np
@@ -8,8 +10,12 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.datasets import make_blobs
+from sklearn.metrics import roc_auc_score
 
 import hyperlit as hl
+from hyperlit.core import runtime
+from hyperlit.core.runtime import checkpoint
+from hyperlit.learning import learners
 
 METHODS = ["auto", "interval", "hein", "spreading"]
 AC = {"a": "p", "c": "q"}
@@ -339,3 +345,77 @@ def test_that_a_number_is_missing_counts_as_evidence():
     table[0] = table[0].mask(truth == 1)
     result = hl.classify(table, pd.Series(truth[:20]))
     assert (result.table["predicted"] == truth).mean() > 0.97
+
+
+def test_a_constant_column_gives_an_estimate_near_chance():
+    result = hl.classify(pd.DataFrame({"same": ["x"] * 200}), dict(enumerate("pq" * 20)))
+    assert 0.4 < result.estimated_accuracy < 0.6
+    assert np.allclose(result.probabilities[40:], 0.5, atol=0.05)
+
+
+def test_the_rows_of_a_class_without_labels_stand_out():
+    table, truth = blobs(600, 4, spread=1.5)
+    result = hl.classify(table, truth[truth < 3][:60])
+    unlabelled = result.table["status"] != "given"
+    assert roc_auc_score(truth[unlabelled] == 3, result.novelty[unlabelled]) > 0.95
+    new = result.apply(table[unlabelled])
+    pd.testing.assert_series_equal(new.novelty, result.novelty[unlabelled])
+
+
+def test_columns_that_repeat_one_piece_of_evidence_count_once():
+    rng = np.random.default_rng(0)
+    truth = pd.Series(rng.integers(2, size=1500))
+    clue = pd.Series(np.where(rng.random(1500) < 0.75, truth, 1 - truth)).map({0: "u", 1: "v"})
+    table = pd.DataFrame({f"copy {n}": clue for n in range(12)}).assign(noise=rng.random(1500))
+    result = hl.classify(table, truth[:100])
+    assert abs(result.table["probability"][100:].mean() - accuracy(result, truth)) < 0.08
+
+
+def test_equally_many_labels_do_not_make_the_classes_equally_common():
+    points, truth = make_blobs([1800, 200], centers=[[0, 0], [2, 0]], random_state=0)
+    truth = pd.Series(truth)
+    result = hl.classify(pd.DataFrame(points), truth.groupby(truth).head(30))
+    assert abs(result.probabilities[1].mean() - 0.1) < 0.07 and accuracy(result, truth) > 0.88
+
+
+def test_sure_answers_have_intervals_that_support_them():
+    table, truth = blobs(1000, 10, spread=2)
+    answers = hl.classify(table, truth[:100]).table[100:]
+    assert (answers["score_upper"] < 0)[answers["probability"] > 0.9].mean() < 0.02
+    assert roc_auc_score(answers["predicted"] == truth[100:], answers["score_lower"]) > 0.7
+
+
+def test_explaining_a_row_takes_no_more_memory_in_a_long_table():
+    peaks = []
+    for rows in 11_000, 110_000:
+        table, truth = blobs(rows, 2, spread=3, columns=3)
+        result = hl.classify(table, truth[:40])
+        tracemalloc.start()
+        assert len(result.explain(rows - 1).similar) == 3
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < peaks[0] + 2e6
+
+
+def test_leaving_a_fit_stops_its_learners(monkeypatch):
+    begun, ended = threading.Event(), threading.Event()
+
+    def interrupted(task):
+        begun.wait(5)
+        raise KeyboardInterrupt
+
+    def endless(task):
+        begun.set()
+        try:
+            while True:
+                checkpoint()
+        finally:
+            ended.set()
+
+    monkeypatch.setattr(runtime, "cores", lambda: 2)
+    monkeypatch.setattr(learners, "gaussian_process", interrupted)
+    monkeypatch.setattr(learners, "neighbour_spreading", endless)
+    table, truth = blobs(100, 2)
+    with pytest.raises(KeyboardInterrupt):
+        hl.classify(table, truth[:20])
+    assert ended.wait(30)

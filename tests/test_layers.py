@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parent.parent / "hyperlit"
-LAYERS = ["core", "io", "intervals", "ranking", "learning", "app", "experiments"]
+LAYERS = ["core", "tables", "io", "solver", "intervals", "ranking", "tagging", "learning"]
+LAYERS += ["app", "experiments"]
+# A hypergraph can be made of a table, and the solver minimises the potential.
+EARLY = {"hypergraph.py": "hyperlit.tables", "": "hyperlit.intervals.potential"}
 
 
 def imports(path):

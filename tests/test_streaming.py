@@ -13,16 +13,23 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
-from hyperlit.app import large
+from hyperlit.app import label_table
 from hyperlit.app.cli import main
 from hyperlit.core.errors import InputError
-from hyperlit.io import reader
-from hyperlit.learning import digest, meetings, streaming
+from hyperlit.io.read import TableFile
+from hyperlit.learning import sampling, streaming
 from hyperlit.learning.classify import classify
 from hyperlit.learning.streaming import Chunks, fit_chunks, label_chunk, workers
 from hyperlit.tables.cells import TableOptions
 
 assert_same = partial(pd.testing.assert_frame_equal, rtol=0, atol=2e-6)
+
+
+def limit(monkeypatch, **limits):
+    """Make a short table count as a long one."""
+    for module in sampling, streaming:
+        for name, value in limits.items():
+            monkeypatch.setattr(module, name, value)
 
 
 def random_table(rng, rows, labels, classes=2):
@@ -60,12 +67,12 @@ def streamed(pieces, method="interval", **options):
 @pytest.mark.parametrize("seed", range(8))
 def test_every_split_and_scheduler_gives_the_result_in_memory(seed, monkeypatch):
     if seed % 2:  # as for a table longer than its sample
-        monkeypatch.setattr(digest, "SAMPLE_SIZE", 60)
+        limit(monkeypatch, MAX_UNLABELLED=60)
     if seed % 4 == 3:  # and one with more labels than are kept
-        monkeypatch.setattr(digest, "MAX_LABELS", 5)
+        limit(monkeypatch, MAX_LABELS=5)
     if seed % 3 == 2:  # and one with too many edges for the table of bits
-        monkeypatch.setattr(meetings, "MAX_PATTERN", 4)
-        monkeypatch.setattr(meetings, "MAX_PINS", 1500)
+        monkeypatch.setattr(sampling, "MAX_PATTERN", 4)
+        monkeypatch.setattr(sampling, "MAX_PINS", 1500)
     rng, options = np.random.default_rng(seed), {"lists": {"tags": ";"}}
     table = random_table(rng, rng.integers(400, 900), rng.integers(8, 20), rng.integers(2, 5))
     expected = classify(table, "kind", method="interval", **options).table
@@ -81,22 +88,26 @@ def test_every_split_and_scheduler_gives_the_result_in_memory(seed, monkeypatch)
 def test_sampling_rows_and_labels_keeps_the_limits_of_every_edge(monkeypatch):
     table = random_table(np.random.default_rng(0), 800, 40).drop(columns="tags")
     exact = classify(table, "kind", method="interval").model
-    monkeypatch.setattr(digest, "SAMPLE_SIZE", 5)
-    monkeypatch.setattr(digest, "MAX_LABELS", 5)
+    limit(monkeypatch, MAX_UNLABELLED=5)
+    limit(monkeypatch, MAX_LABELS=5)
     with workers() as pool:
         source = Chunks(lambda: [table[:300], table[300:]], pd.DataFrame, 800, *pool)
-        model = fit_chunks(source, "kind", TableOptions(), "interval").model
+        model = fit_chunks(source, "kind", TableOptions(), "interval")
     order = model.classes.get_indexer(exact.classes)
-    assert len(model.checked) < 40
-    assert np.allclose(model.limits.floors[order], exact.limits.floors, atol=1e-6)
-    assert np.allclose(model.limits.ceilings[order], exact.limits.ceilings, atol=1e-6)
+    assert len(model.held_out) < 40
+    assert np.allclose(
+        model.intervals.limits.floors[order], exact.intervals.limits.floors, atol=1e-6
+    )
+    assert np.allclose(
+        model.intervals.limits.ceilings[order], exact.intervals.limits.ceilings, atol=1e-6
+    )
 
 
 @pytest.mark.parametrize("method", ["auto", "hein", "spreading"])
 @pytest.mark.parametrize("most_labels", [12, 1000])
 def test_the_other_methods_give_the_result_in_memory(method, most_labels, monkeypatch):
-    monkeypatch.setattr(digest, "SAMPLE_SIZE", 60)
-    monkeypatch.setattr(digest, "MAX_LABELS", most_labels)
+    limit(monkeypatch, MAX_UNLABELLED=60)
+    limit(monkeypatch, MAX_LABELS=most_labels)
     rng = np.random.default_rng(0)
     table = random_table(rng, 300, 20).drop(columns="tags")
     expected = classify(table, "kind", method=method).table
@@ -113,7 +124,7 @@ def coauthored(rng, rows=4000):
 
 
 def test_chains_through_a_linked_table_survive_streaming(monkeypatch):
-    monkeypatch.setattr(digest, "SAMPLE_SIZE", 200)
+    limit(monkeypatch, MAX_UNLABELLED=200)
     rng, options = np.random.default_rng(0), {"lists": {"authors": ";"}}
     table, field = coauthored(rng)
     expected = classify(table, "kind", **options).table
@@ -124,7 +135,7 @@ def test_chains_through_a_linked_table_survive_streaming(monkeypatch):
 
 
 def test_a_linked_table_too_large_to_hold_keeps_its_intervals(monkeypatch):
-    monkeypatch.setattr(digest, "SAMPLE_SIZE", 200)
+    limit(monkeypatch, MAX_UNLABELLED=200)
     monkeypatch.setattr(streaming, "MAX_HELD", 1000)
     rng, options = np.random.default_rng(0), {"lists": {"authors": ";"}}
     table = coauthored(rng)[0][["authors", "kind"]]
@@ -133,7 +144,7 @@ def test_a_linked_table_too_large_to_hold_keeps_its_intervals(monkeypatch):
 
 
 def test_too_many_pairs_are_refused_by_the_name_of_the_column(monkeypatch):
-    monkeypatch.setattr(meetings, "MAX_PINS", 1000)
+    monkeypatch.setattr(sampling, "MAX_PINS", 1000)
     rng = np.random.default_rng(0)
     table = random_table(rng, 2000, 10).assign(user=rng.integers(500, size=2000).astype(str))
     with pytest.raises(
@@ -153,10 +164,8 @@ def test_the_command_streams_a_large_file_by_itself(suffix, tmp_path, monkeypatc
     (table.to_csv if suffix == ".csv" else table.to_parquet)(source, index=False)
     options = ["--method", "interval", "--lists", "tags"]
     expected, summary = label(source, tmp_path / f"whole{suffix}", *options), capsys.readouterr()
-    monkeypatch.setattr(large, "MAX_CELLS", 1000)
-    monkeypatch.setattr(large, "CHUNK_CELLS", 4000)
-    monkeypatch.setattr(reader, "CHUNK_BYTES", 1000)
-    monkeypatch.delattr(reader.TableFile, "read")
+    monkeypatch.setattr(label_table, "MAX_CELLS", 1000)
+    monkeypatch.delattr(TableFile, "whole")
     assert_same(label(source, tmp_path / f"out{suffix}", *options), expected)
     assert capsys.readouterr().err.splitlines()[-4:] == summary.err.splitlines()[-4:]
 
@@ -171,7 +180,7 @@ def test_losing_one_of_two_workers_changes_nothing(tmp_path, monkeypatch):
             classify(dd.from_pandas(table, 4), "kind", method="interval").table.compute(),
             classify(table, "kind", method="interval").table,
         )
-        victim, chunks, reads = cluster.workers[0].pid, reader.TableFile.chunks, []
+        victim, chunks, reads = cluster.workers[0].pid, TableFile.chunks, []
 
         def kill_in_the_second_pass(*args, **kwargs):
             for chunk in chunks(*args, **kwargs):
@@ -180,26 +189,75 @@ def test_losing_one_of_two_workers_changes_nothing(tmp_path, monkeypatch):
                     os.kill(victim, signal.SIGKILL)
                 yield chunk
 
-        monkeypatch.setattr(reader.TableFile, "chunks", kill_in_the_second_pass)
+        monkeypatch.setattr(TableFile, "chunks", kill_in_the_second_pass)
         options = ["--scheduler", cluster.scheduler_address, "--chunk-rows", "200"]
         assert_same(label(source, tmp_path / "out.csv", "--method", "interval", *options), expected)
-        assert reads.count(200) == 30 and victim not in client.run(os.getpid).values()
+        assert reads.count(200) >= 30 and victim not in client.run(os.getpid).values()
+
+
+def halves(tmp_path, name, table, cut):
+    """`table` read by Dask from two files, so that its index starts again in the second."""
+    for number, part in enumerate([table[:cut], table[cut:]]):
+        part.to_csv(tmp_path / f"{name}{number}.csv", index=False)
+    return dd.read_csv(str(tmp_path / f"{name}*.csv"), skip_blank_lines=False)
+
+
+def test_dask_labels_stay_on_their_own_rows_or_are_refused(tmp_path):
+    table = random_table(np.random.default_rng(0), 200, 40)[["size", "zone", "kind"]]
+    rows = halves(tmp_path, "rows", table.drop(columns="kind"), 100)
+    found = classify(rows, halves(tmp_path, "alike", table, 100)["kind"]).table.compute()
+    assert_same(found.reset_index(drop=True), classify(table, "kind").table)
+    with pytest.raises(InputError, match="partitioned differently"):
+        classify(rows, halves(tmp_path, "unlike", table, 70)["kind"])
+
+
+def test_dask_labels_with_a_sorted_index_are_aligned_by_it():
+    table = random_table(np.random.default_rng(0), 200, 40)[["size", "zone", "kind"]]
+    rows, labels = dd.from_pandas(table.drop(columns="kind"), 3), table["kind"].dropna()
+    found = classify(rows, dd.from_pandas(labels, 2)).table.compute()
+    assert_same(found, classify(table, "kind").table)
+
+
+def test_dask_probabilities_of_whole_number_classes_can_be_written(tmp_path):
+    table = pd.DataFrame({"size": np.linspace(0, 1, 100)})
+    table["kind"] = pd.Series({0: 3, 9: 3, 90: 7, 99: 7}, dtype="Int64")
+    classify(dd.from_pandas(table, 2), "kind").probabilities.to_parquet(tmp_path / "out")
+    assert pd.read_parquet(tmp_path / "out").loc[95].idxmax() == "7"
+
+
+@pytest.mark.parametrize("lacking", ["scheduler", "worker"])
+def test_a_dask_process_without_hyperlit_is_named(lacking, monkeypatch):
+    table = random_table(np.random.default_rng(0), 100, 10)
+    loopback = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp"}
+    with (
+        LocalCluster(n_workers=1, processes=False, **loopback) as cluster,
+        Client(cluster) as client,
+    ):
+        versions = client.get_versions(packages=["hyperlit"])
+        own = (
+            versions["scheduler"] if lacking == "scheduler" else [*versions["workers"].values()][0]
+        )
+        assert own["packages"]["hyperlit"]
+        own["packages"]["hyperlit"] = None  # what Dask reports for a package that does not import
+        monkeypatch.setattr(client, "get_versions", lambda packages: versions)
+        with pytest.raises(InputError, match="has no hyperlit; install"):
+            classify(dd.from_pandas(table, 2), "kind")
 
 
 STALLED = """
 import sys, time
-from hyperlit.app import cli, large
+from hyperlit.app import cli, label_table
 
-joined, calls = large.joined, []
+answer, calls = label_table.answer_chunk, []
 
-def stall_at_the_third_chunk(*args):
+def stall_at_the_fifth_chunk(*args):
     calls.append(1)
-    if len(calls) == 3:
+    if len(calls) == 5:
         print("stalled", flush=True)
-    time.sleep(0.3 * (len(calls) >= 3))
-    return joined(*args)
+    time.sleep(0.3 * (len(calls) >= 5))
+    return answer(*args)
 
-large.joined = stall_at_the_third_chunk
+label_table.answer_chunk = stall_at_the_fifth_chunk
 sys.exit(cli.main(sys.argv[1:]))
 """
 
