@@ -1,6 +1,6 @@
 """Learning on hypergraphs. The public names are listed in `__init__.pyi` and load on first use."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 import lazy_loader
 

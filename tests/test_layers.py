@@ -10,7 +10,7 @@ PACKAGE = Path(__file__).parent.parent / "hyperlit"
 LAYERS = ["core", "tables", "io", "solver", "intervals", "ranking", "tagging", "learning"]
 LAYERS += ["app", "experiments"]
 # A hypergraph can be made of a table, and the solver minimises the potential.
-EARLY = {"hypergraph.py": "hyperlit.tables", "": "hyperlit.intervals.potential"}
+EARLY = {"core": "hyperlit.tables", "solver": "hyperlit.intervals.potential"}
 
 
 def imports(path):
@@ -30,9 +30,10 @@ def test_every_folder_is_a_layer():
 def test_a_layer_needs_no_later_one(layer):
     later = tuple(f"hyperlit.{name}" for name in LAYERS[LAYERS.index(layer) + 1 :])
     found = [(path.name, name) for path in (PACKAGE / layer).glob("*.py") for name in imports(path)]
-    assert found and [pair for pair in found if pair[1].startswith(later)] == []
+    late = [pair for pair in found if pair[1].startswith(later)]
+    assert found and [pair for pair in late if not pair[1].startswith(EARLY.get(layer, ()))] == []
 
 
 def test_only_the_entry_point_of_the_solvers_sees_pandas():
-    modules = (PACKAGE / "intervals").glob("*.py")
+    modules = [*PACKAGE.glob("intervals/*.py"), *PACKAGE.glob("solver/*.py")]
     assert [path.stem for path in modules if "pandas" in imports(path)] == ["solve"]

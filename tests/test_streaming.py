@@ -146,7 +146,7 @@ def test_a_linked_table_too_large_to_hold_keeps_its_intervals(monkeypatch):
 def test_too_many_pairs_are_refused_by_the_name_of_the_column(monkeypatch):
     monkeypatch.setattr(sampling, "MAX_PINS", 1000)
     rng = np.random.default_rng(0)
-    table = random_table(rng, 2000, 10).assign(user=rng.integers(500, size=2000).astype(str))
+    table = random_table(rng, 2000, 10).assign(user=[f"u{n}" for n in rng.integers(500, size=2000)])
     with pytest.raises(
         InputError, match=r"column 'user' has 4\d\d different values.* limit of 500"
     ):

@@ -105,7 +105,7 @@ def thread_pool() -> Iterator[tuple[Executor, int]]:
         yield pool, threads
     finally:
         left.set()
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=not isinstance(sys.exception(), KeyboardInterrupt), cancel_futures=True)
 
 
 def in_parallel(

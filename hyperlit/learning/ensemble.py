@@ -71,7 +71,7 @@ def share_shift(probabilities: Floats, counts: Ints) -> Floats:
     for _ in range(200):
         shifted = probabilities * (shares / known)
         totals = (shifted / shifted.sum(axis=1, keepdims=True)).sum(axis=0)
-        shares = (totals + 0.03 * len(probabilities) * known) / (1.03 * len(probabilities))
+        shares = (totals + 0.06 * len(probabilities) * known) / (1.06 * len(probabilities))
     return np.asarray(np.log(shares / known))
 
 # %% ../../nbs/learning/ensemble.ipynb #efd4da6d

@@ -164,11 +164,11 @@ class ClassIntervals:
 def on_neighbourhoods(
     task: Task, stretch: Floats, probabilities: Floats, progress: Progress = silent
 ) -> ClassIntervals:
-    """Solve on the neighbourhood hypergraph. Each node of `task` has `probabilities`."""
+    """Solve on the neighbourhood hypergraph. The nodes that it takes have `probabilities`."""
     labels, others = task.first_labels(MAX_CHECKED), task.first_unlabelled(MAX_ANCHORS)
     rows = np.append(labels, others)
-    metric = Metric.of(task.nodes[rows], stretch, probabilities[rows])
-    points = metric(task.nodes[rows], probabilities[rows])
+    metric = Metric.of(task.nodes[rows], stretch, probabilities)
+    points = metric(task.nodes[rows], probabilities)
     neighbourhoods = Neighbourhoods.of(points, nearest=12)
     pins = as_incidence(neighbourhoods.join(points)[0])
     signs, weights = 2 * task.targets[labels] - 1, np.ones(pins.shape[1])
@@ -176,4 +176,4 @@ def on_neighbourhoods(
     intervals = ClassIntervals(
         limits, np.zeros(signs.shape[1]), metric, neighbourhoods, (rows, pins)
     )
-    return intervals.with_cuts(task.nodes[others], probabilities[others])
+    return intervals.with_cuts(task.nodes[others], probabilities[len(labels) :])

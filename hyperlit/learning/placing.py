@@ -119,7 +119,9 @@ def arranged(
 
     linked = encoding is None or (inputs.totals is None and is_linked(nodes.pins, weights))
     is_sparse = nodes.pins.nnz < max(10, _small(len(nodes))) * len(weights)
-    has_points = len(space.groups) > 0 and bool(encoding or nodes.vectors or not is_sparse)
+    has_points = bool(np.ptp(some.points.coordinates, axis=0).any()) and bool(
+        encoding or nodes.vectors or not is_sparse
+    )
     return Arranged(
         whole, sample, space, order, sampled, inputs.classes[classes], linked, has_points
     )
