@@ -71,8 +71,9 @@ def _headline(result: Classification) -> Iterator[str]:
     low, high = quality.accuracy_range
     yield f"""<h2>Estimated accuracy: {quality.accuracy:.1%}</h2>
         <p>That share of the model's labels is expected to be right, with a 95% range from
-        {low:.0%} to {high:.0%}. Always naming the commonest class would give {quality.baseline:.0%}.
-        This is an estimate from the given labels; an audit turns it into a guarantee.</p>"""
+        {low:.0%} to {high:.0%}. Always naming the commonest class would give
+        {quality.baseline:.0%}. This is an estimate from the given labels; only an audit
+        gives a guarantee.</p>"""
     if len(missed := result.by_class.query("recall < 0.5").index):
         yield f"<p class=poor>Mostly missed: {escape(first_few(missed))}.</p>"
 

@@ -32,7 +32,7 @@ MAX_PICKS = 200
 
 
 @one_blas_thread()
-def _pick(covariance: Floats, doubt: Floats, count: int) -> Ints:
+def _pick(covariance: Floats, doubt: Floats, count: int, fading: bool = False) -> Ints:
     """All positions, starting with the `count` that remove most variance, the best first."""
     chosen: list[int] = []
     for _ in range(min(count, len(doubt), MAX_PICKS)):
@@ -41,6 +41,8 @@ def _pick(covariance: Floats, doubt: Floats, count: int) -> Ints:
         gains[chosen] = -1
         chosen.append(best := int(np.argmax(gains >= gains.max() * (1 - 1e-6))))
         covariance = covariance - np.outer(covariance[best], covariance[best] / variances[best])
+        if fading:
+            doubt = doubt * (covariance.diagonal() + NOISE) / variances
     return np.append(np.array(chosen, int), np.delete(np.arange(len(doubt)), chosen))
 
 # %% ../../nbs/learning/active.ipynb #e3ddf530
@@ -57,17 +59,19 @@ def most_typical(points: Floats, labelled: Bools, count: int) -> Ints:
     return np.append(candidates[_pick(covariance, np.ones(len(candidates)), count)], rest)[:count]
 
 # %% ../../nbs/learning/active.ipynb #d8a25efb
-def most_useful(points: Floats, probabilities: Floats, codes: Ints, count: int) -> Ints:
+def most_useful(
+    points: Floats, probabilities: Floats, novelty: Floats, codes: Ints, count: int
+) -> Ints:
     """The positions of the `count` rows to label next, or of all without a label, if fewer."""
     blank, labelled = np.flatnonzero(codes < 0), np.flatnonzero(codes >= 0)[:MAX_CANDIDATES]
     if not (count and len(blank)):
         return blank[:0]
     second, first = np.sort(probabilities, axis=1)[:, -2:].T
-    doubt = (1 - first + second).round(9) + 1e-6
+    doubt = np.maximum(1 - first + second, novelty**8).round(9) + 3 / len(labelled)
     blank = blank[np.argsort(-doubt[blank], kind="stable")]
     projections = points @ np.random.default_rng(0).normal(size=points.shape[1])
     is_copy = pd.Series(projections[blank].round(9)).duplicated().to_numpy()
     candidates = blank[~is_copy][: MAX_CANDIDATES // 2]
     covariance = _covariance(points[candidates], points[labelled], width=0.6)
-    best = candidates[_pick(covariance, doubt[candidates], count)]
+    best = candidates[_pick(covariance, doubt[candidates], count, fading=True)]
     return np.append(best, blank[~np.isin(blank, best)])[:count]

@@ -234,7 +234,9 @@ def _next_to_label(result: Classification, count: int) -> Names:
     points = nodes.points.coordinates * (1 if metric is None else metric.stretch)
     probabilities = result.probabilities.to_numpy()[rows][:, sorted_order(model.classes).argsort()]
     codes = model.recode(inputs.codes[rows])
-    return inputs.names[rows[most_useful(points, probabilities, codes, count)]]
+    return inputs.names[
+        rows[most_useful(points, probabilities, model.novelty(nodes), codes, count)]
+    ]
 
 # %% ../../nbs/learning/classify.ipynb #9fd535ce
 def _warn_of_lists(classes: Names) -> None:

@@ -92,6 +92,7 @@ def _drawn(unlabelled: Floats, best: Floats, covariance: Floats) -> tuple[Floats
     """`_expected` for the `best` parameters, and for draws around them."""
     rng, some = np.random.default_rng(0), unlabelled[: max(50, 2000 // unlabelled.shape[1])]
     draws = rng.multivariate_normal(best, covariance, DRAWS, method="cholesky")
+    draws[:, 0] = best[0] * np.exp((draws[:, 0] - best[0]) / max(best[0], 1))  # it keeps its sign
     [expected] = _expected(unlabelled, best[None])
     drawn = _expected(some, draws) - _expected(some, best[None]) + expected
     return expected, drawn.clip(0, 1)
@@ -121,11 +122,12 @@ def assess(
     leap = max(unlabelled.max(axis=1).mean() - held_out.max(axis=1).mean(), 0) if len(codes) else 0
     best, covariance = _posterior(held_out, codes)
     best[0] *= 1 + leap / 2
-    (sizes, found), drawn = _drawn(unlabelled, best, covariance + 0.05**2 * np.eye(len(best)))
+    (sizes, found), drawn = _drawn(unlabelled, best, covariance + 0.08**2 * np.eye(len(best)))
 
     accuracy = found.sum()
     ends = np.array(_range(accuracy, drawn[:, 1].sum(axis=1), total or len(unlabelled)))
-    low, high = (accuracy + [-1, 1] * np.hypot(ends - accuracy, 0.6 * leap)).clip(0, 1).tolist()
+    widening = 1.8 * leap * np.sqrt(abs(accuracy * (1 - accuracy)))
+    low, high = (accuracy + [-1, 1] * np.hypot(ends - accuracy, widening)).clip(0, 1).tolist()
     shares = (counts + total * np.array([sizes, *_range(sizes, drawn[:, 0], total)])).T
     by_class = pd.DataFrame(
         shares / (counts.sum() + total), columns=["share", "share_lower", "share_upper"]
