@@ -173,3 +173,11 @@ def test_tables_without_rows_or_columns():
 def test_bad_tables_are_refused(table, message):
     with pytest.raises(InputError, match=message):
         Hypergraph.from_table(table)
+
+
+@pytest.mark.parametrize("store", [list, str])
+@pytest.mark.parametrize(("high", "width", "kind"), [(50, 2, "list"), (4, 10, "vector")])
+def test_arrays_of_whole_numbers_are_ids_unless_they_often_repeat(store, high, width, kind):
+    cells = np.random.default_rng(0).integers(high, size=(300, width)).tolist()
+    encoding, _ = fit_encode(pd.DataFrame({"x": list(map(store, cells))}), TableOptions())
+    assert encoding.columns.loc["x", "treatment"] == kind

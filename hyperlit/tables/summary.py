@@ -75,11 +75,7 @@ class Cells:
 def _sort_arrays(source: pa.Array, declared: Kind | None) -> Cells:
     if pa.types.is_floating(source.type.value_type) and declared in (None, "number"):
         return Cells(source, stored="vector")
-    words = Words.of_lists(source)
-    repeats = pa.types.is_integer(source.type.value_type) and len(words.rows) < len(
-        source.flatten()
-    )
-    return Cells(source, words=words, stored="vector" if repeats and not declared else "list")
+    return Cells(source, words=Words.of_lists(source), stored="list")
 
 
 def _sort_text(source: pa.Array, marks: tuple[str, ...]) -> Cells:
@@ -135,7 +131,7 @@ class ColumnSummary:
     words: Tally
     filled: int  # rows with a value
     stored: frozenset[Stored]
-    widths: frozenset[int]  # the lengths of the cells that are arrays
+    widths: frozenset[int]  # the lengths of the cells that are arrays of numbers
 
     @classmethod
     def of(cls, cells: Cells) -> Self:
@@ -143,7 +139,7 @@ class ColumnSummary:
         numbers = _NO_NUMBERS if cells.numbers is None else Histogram.of(cells.numbers)
         words = _NO_TALLY if cells.words is _NO_WORDS else Tally.of(cells.words)
         widths = []
-        if pa.types.is_nested(cells.source.type):
+        if pa.types.is_nested(kind := cells.source.type) and is_quantity(kind.value_type):
             widths = pc.list_value_length(cells.source).unique().drop_null().to_pylist()
         filled = np.count_nonzero(cells.has_value())
         return cls(numbers, words, int(filled), frozenset([cells.stored]), frozenset(widths) - {0})
