@@ -122,10 +122,15 @@ def plot_panels(results: pd.DataFrame) -> None:
 
     parts = results.groupby("data", sort=False)
     figure, panels = subplots(1, len(parts), figsize=(9, 3.4), layout="constrained", squeeze=False)
+    colours = {method: f"C{at}" for at, method in enumerate(results["method"].unique())}
+    lines = {}
     for ax, (title, part) in zip(panels[0], parts, strict=True):
         plot_precision_recall(part, ax=ax).set(title=title)
         ax.legend().remove()
-    figure.legend(*ax.get_legend_handles_labels(), loc="outside right center", frameon=False)
+        for line, method in zip(ax.lines, part["method"].unique(), strict=True):
+            line.set_color(colours[method])
+            lines[method] = line
+    figure.legend(lines.values(), lines, loc="outside right center", frameon=False)
 
 # %% ../../nbs/experiments/tag_protocol.ipynb #4ac82145
 TagMethod = Callable[..., pd.DataFrame]
@@ -199,7 +204,8 @@ def users_popular(split: Split, by: str) -> pd.DataFrame:
 
 def places_popular(split: Split, radius: float, by: str) -> pd.DataFrame:
     """The tags with the most "items" or "users" at the item's place."""
-    known = Collection(checked(split.tables), place_radius=radius).relations
+    tables = {title: table for title, table in split.tables.items() if title != "features"}
+    known = Collection(checked(tables), place_radius=radius).relations
     place, tagging = known.item_places[known.taggings[:, 0]].T.nonzero()
     voter, tag = known.taggings[tagging][:, [int(by == "users"), 2]].T
     votes = distinct_rows(np.column_stack([place, voter, tag]))[0]
