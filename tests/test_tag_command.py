@@ -91,7 +91,7 @@ def test_a_column_of_lists_needs_no_separator(tag, save):
 
 
 def test_a_whole_number_is_one_name_however_it_was_saved(tag):
-    Path("long.csv").write_text("item,tag\n1.0,5\n1.0,6\n100000.0,5.0\n")
+    Path("long.csv").write_text("item,tag\n1.0,5\n1,6\n100000.0,5.0\n")
     Path("owners.csv").write_text("item,user\n1,7\n1e+05,7.0\n")
     found = tag("long.csv", "--owners", "owners.csv", "--method", "ith")
     assert found[["item", "tag"]].to_numpy().tolist() == [["100000.0", 6]]
@@ -128,11 +128,14 @@ def test_a_wide_tables_other_columns_are_used_and_named(capfd):
 
 
 def test_without_columns_to_go_by_it_says_that_it_guessed(capfd):
-    films().to_csv("films.csv", index=False)
+    films().assign(kind="film", reels=1.5).to_csv("films.csv", index=False)
     command = "tag films.csv --split ; --ignore title year --untagged -k 1"
     assert main(command.split()) == 0
     said = capfd.readouterr().err
-    assert "popularity alone for these items: 840, 850" in said and "Not used: title, year" in said
+    assert (
+        "popularity alone for these items: 840, 850" in said
+        and "Not used: title, year, kind, reels" in said
+    )
     assert main([*command.split(), "--mark-popular"]) == 0
     assert pd.read_csv(io.StringIO(capfd.readouterr().out)).popular_only.all()
 
@@ -155,7 +158,9 @@ def test_a_long_table_a_side_file_and_row_numbers_give_the_same(tag):
 
 def test_ids_keep_their_type_and_their_spelling(tag):
     pd.DataFrame({"item": [2**62 + 1, 2], "tags": [[5, 6], [5]]}).to_parquet("typed.parquet")
-    assert main("tag typed.parquet --only 2 --method ith -o out.parquet".split()) == 0
+    assert (
+        main(["tag", "typed.parquet", "--only", "2", "--method", "ith", "-o", "out.parquet"]) == 0
+    )
     assert pd.read_parquet("out.parquet")[["item", "tag"]].to_numpy().tolist() == [[2, 6]]
     Path("ids.csv").write_text("item,tags\n1,a;b\n1.0,a\nNA,a\nna,a\n?,a\n")
     assert tag("ids.csv", "--split", ";", "--method", "ith").item.tolist() == [

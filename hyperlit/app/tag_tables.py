@@ -162,12 +162,12 @@ def _item_columns(others: pd.DataFrame, items: "pd.Series[Any]", is_wide: bool) 
         message = f"not used, as they differ between the rows of one item: {first_few(varied)}"
         warnings.warn(f"columns {message}", InputWarning, stacklevel=2)
     fullest = text.isna().sum(axis=1).to_numpy().argsort(kind="stable")
-    others = others.drop(columns=varied).set_axis(pd.Index(items, object)).iloc[fullest]
+    others = others.drop(columns=varied).set_axis(pd.Index(items, dtype=object)).iloc[fullest]
     return others[others.index.notna() & ~others.index.duplicated()]
 
 
-def main_tables(file: RoleFile, separator: str | None) -> Tables:
-    """The taggings, and the owners, places and features if the `file` has them."""
+def main_tables(file: RoleFile, separator: str | None) -> tuple[Tables, bool]:
+    """The taggings, with any owners, places and features; and whether the table is wide."""
     tags, is_wide = tags_by_row(file, separator)
     users, places = ["user"] if "user" in file.columns else [], file.place_roles()
     if is_wide and "item" not in file.columns and file.names["item"][0] == "item":
@@ -185,16 +185,20 @@ def main_tables(file: RoleFile, separator: str | None) -> Tables:
         tables["places"] = table[["item", *places]].drop_duplicates()
     if (features := _item_columns(file.others(), table["item"], is_wide)).shape[1]:
         tables["features"] = features
-    return tables
+    return tables, is_wide
 
 # %% ../../nbs/app/tag_tables.ipynb #65fdb9ac
 KINDS = {"user": ["user", "friend"], "group": ["group"], "place": ["place"], "tag": ["tag"]}
 
 
+def _by_digits(names: Sequence[str]) -> dict[str, str]:
+    return {as_digits(name): name for name in reversed(names)}
+
+
 def as_spelt(names: Sequence[str], among: Sequence[str]) -> dict[str, str]:
     """Each of the `names`, or else its spelling `among` others if both are the same number."""
     strangers = set(names).difference(among)
-    by_digits = {as_digits(name): name for name in reversed(among)} if strangers else {}
+    by_digits = _by_digits(among) if strangers else {}
     return {
         name: by_digits.get(as_digits(name), name) if name in strangers else name for name in names
     }
@@ -202,22 +206,21 @@ def as_spelt(names: Sequence[str], among: Sequence[str]) -> dict[str, str]:
 
 def _commonest(uses: Counter[str], match_case: bool) -> dict[str, str]:
     usual = spellings(uses, match_case)
-    by_digits: dict[str, str] = {}
-    for name, _ in uses.most_common():
-        by_digits.setdefault(as_digits(usual[name]), usual[name])
+    by_digits = _by_digits([usual[name] for name, _ in uses.most_common()])
     return {name: by_digits[as_digits(usual[name])] for name in uses}
 
 
-def respell(tables: Tables, match_case: bool) -> list[str]:
+def respell(tables: Tables, is_wide: bool, match_case: bool) -> list[str]:
     """Give each name one spelling, in place, and list the changes."""
     changes: list[str] = []
     for kind, roles in ({"item": ["item"]} | KINDS).items():
         columns = [(title, role) for title in tables for role in roles if role in tables[title]]
         uses: Counter[str] = Counter()
         for title, role in columns:
-            uses += Counter(tables[title][role].value_counts().to_dict())
+            uses += Counter(dict[Any, int](tables[title][role].value_counts().to_dict()))
         if kind == "item":
-            names = as_spelt(list(uses), tables["taggings"]["item"].dropna().unique().tolist())
+            own = tables["taggings"]["item"].dropna().unique().tolist()
+            names = as_spelt(list(uses), own if is_wide else list(_by_digits(own).values()))
         else:
             names = _commonest(uses, match_case) if uses else {}
         changes += [f"{old} = {new}" for old, new in names.items() if old != new]
@@ -300,18 +303,19 @@ def read_input(args: Namespace) -> TagInput:
     """Read the files that the arguments of `hyperlit tag` name."""
     files = _open_files(args)
     main = files.pop("taggings")
-    tables = main_tables(main, args.split)
+    tables, is_wide = main_tables(main, args.split)
     features = {"own features": tables.pop("features")} if "features" in tables else {}
     tables |= {title: pd.DataFrame({"item": it.index}) for title, it in features.items()}
     for title, file in files.items():
         table = _side_table(title, file)
         tables[title] = pd.concat([tables[title], table]) if title in tables else table
         features |= {title: file.others()} if title == "features" else {}
-    merged = respell(tables, args.match_case)  # features take part by their items alone
+    merged = respell(tables, is_wide, args.match_case)  # features take part by their items
     for kind in main.columns.keys() & {"item", "user", "tag"}:
         restore_type(tables, KINDS.get(kind, [kind]), main.column(kind).type)
     if features:
         tables["features"] = _with_ids(list(features.values()), list(map(tables.pop, features)))
-    columns, form = list(tables.get("features", [])), files.get("features", main).table.form
+    columns = [str(name) for name in tables.get("features", [])]
+    form = files.get("features", main).table.form
     options = column_options(args, form, lambda name: columns[find_column(columns, name)])
     return TagInput(tables, options, merged)

@@ -162,7 +162,7 @@ def _read_table(parquet: Any, entry: dict[str, Any]) -> pd.DataFrame:
     about, levels = entry["index"] + entry["columns"], len(entry["index"])
     columns = [_restore(*one) for one in zip(parquet.read().columns, about, strict=True)]
     names = [one["name"] for one in about]
-    index = [pd.Index(column, column.dtype) for column in columns[:levels]]
+    index = [pd.Index(column, dtype=column.dtype) for column in columns[:levels]]
     table = pd.DataFrame(dict(enumerate(columns[levels:])), pd.RangeIndex(len(index[0])))
     table.index = pd.MultiIndex.from_arrays(index) if levels > 1 else index[0]
     table.index.names = names[:levels]

@@ -22,8 +22,7 @@ from ..core.errors import InputError, InputWarning, first_few, unknown
 from ..core.labels import Names, as_names, require_unique
 from ..core.numerics import Bools, Floats, Ints
 from ..tables.cells import TableOptions, as_frame, is_table
-from ..tables.encoding import fit_encode
-from .features import FeatureEncoder, Features
+from .features import FeatureEncoder, Features, fit_features
 from .products import Matrix, tally
 
 # %% ../../nbs/tagging/relations.ipynb #1f538fef
@@ -354,9 +353,9 @@ class Collection:
         self.relations = _assemble(names, at, points)
         if len(items := at["features.item"]):
             order = np.argsort(items)
-            encoding, data = fit_encode(tables["features"].iloc[order], options or TableOptions())
-            self.encoder = FeatureEncoder(encoding, data, seed)
-            features = self.encoder(data).spread_over(items[order], len(names["item"]))
+            rows = tables["features"].iloc[order]
+            self.encoder, features = fit_features(rows, options or TableOptions(), seed)
+            features = features.spread_over(items[order], len(names["item"]))
             self.relations = replace(self.relations, features=features)
 
     def _with_discs(self, tables: Tables, is_new: bool) -> tuple[Tables, Floats]:

@@ -52,9 +52,9 @@ class Context:
 
     def of_items(self, items: Relations) -> Singles:
         """For each item: its tags, taggings and users, and the mean number of its users' posts."""
-        counts = [part.sum(axis=1) for part in (items.item_tags, items.votes, items.item_users)]
-        posts = shares(items.item_users) @ self.posts
-        return np.asarray(np.log1p(np.column_stack([*counts, posts])), np.float32)
+        parts = items.item_tags, items.votes, items.item_users
+        counts = [*(part.sum(axis=1) for part in parts), shares(items.item_users) @ self.posts]
+        return np.asarray(np.log1p(np.column_stack(counts)), np.float32)
 
 # %% ../../nbs/tagging/reranker.ipynb #229973f8
 CANDIDATES = 100
@@ -305,7 +305,7 @@ class LearnedTagger:
         slots, best = top_scores(softmax(scores.astype(np.float64)) * (found.tags >= 0), count)
         chosen = np.arange(len(slots))[:, None], slots
         others = [at for at, walk in enumerate(found.walks) if walk.route != POPULAR]
-        popular_only = (found.inputs[chosen][:, :, others] <= 0).all(axis=2)
+        popular_only = found.inputs[chosen][:, :, others].max(axis=2) <= 0
         return Ranked(np.where(slots >= 0, found.tags[chosen], -1), best, popular_only)
 
     def reasons(self, item: Relations, tag: int) -> list[Reason]:

@@ -96,7 +96,7 @@ class TagWalks:
         self.codes, self.rarity = pd.Index(pairs @ [tags.shape[1], 1]), np.bincount(pair) ** -0.5
 
     def __call__(self, items: Relations) -> list[Walk]:
-        pair = self.codes.get_indexer(items.taggings[:, 1:] @ [items.count("tag"), 1])
+        pair = self.codes.get_indexer(pd.Index(items.taggings[:, 1:] @ [items.count("tag"), 1]))
         pairs = tally(items.taggings[:, 0], pair, (items.count("item"), len(self.codes)))
         return [
             Walk("goes with its tags", shares(items.item_tags), self.tags),
