@@ -30,6 +30,7 @@ from .io.read import read_table as read_table
 from .io.write import write_table as write_table
 from .learning.audit import Audit as Audit
 from .learning.classify import Classification as Classification
+from .learning.classify import Prediction as Prediction
 from .learning.classify import classify as classify
 from .learning.estimator import HypergraphClassifier as HypergraphClassifier
 from .learning.explain import Explanation as Explanation
@@ -39,6 +40,7 @@ from .learning.saving import load as load
 from .ranking.laplacian import rank as rank
 from .ranking.weights import WeightFit as WeightFit
 from .ranking.weights import learn_weights as learn_weights
+from .tables.cells import TableOptions as TableOptions
 from .tagging.recommend import TagRecommender as TagRecommender
 
 __version__: str

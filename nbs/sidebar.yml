@@ -10,6 +10,7 @@ website:
           - guides/text.ipynb
           - guides/groups.ipynb
           - guides/tags.ipynb
+          - guides/saving.ipynb
           - guides/large_tables.ipynb
       - section: The ideas in six pages
         contents:
@@ -41,12 +42,11 @@ website:
               - experiments/accuracy.ipynb
               - experiments/accuracy_hypergraphs.ipynb
               - experiments/classifier_speed.ipynb
-              - experiments/advice.ipynb
+              - experiments/labelling.ipynb
               - experiments/tagging.ipynb
               - experiments/tagging_speed.ipynb
-              - experiments/large_tables.ipynb
               - experiments/files.ipynb
-              - experiments/interfaces.ipynb
+              - experiments/related.ipynb
           - section: Data and protocols
             contents:
               - io/datasets.ipynb
@@ -54,8 +54,6 @@ website:
               - experiments/label_protocol.ipynb
               - experiments/tag_protocol.ipynb
               - experiments/tasks.ipynb
-              - experiments/label_baselines.ipynb
-              - experiments/tag_baselines.ipynb
               - experiments/solver_baselines.ipynb
               - experiments/tickets.ipynb
               - experiments/sketches.ipynb
@@ -85,6 +83,7 @@ website:
               - tables/target.ipynb
               - tables/leaks.ipynb
               - tables/drift.ipynb
+              - tables/related.ipynb
           - section: Files
             contents:
               - io/files.ipynb
@@ -133,24 +132,20 @@ website:
               - learning/active.ipynb
               - learning/audit.ipynb
               - learning/estimator.ipynb
+              - learning/saving.ipynb
               - learning/streaming.ipynb
               - learning/sampling.ipynb
+              - learning/first.ipynb
+              - learning/learners.ipynb
           - section: Recommending tags
             contents:
               - tagging/recommend.ipynb
               - tagging/relations.ipynb
-              - tagging/unified.ipynb
               - tagging/slides.ipynb
+              - tagging/features.ipynb
               - tagging/walks.ipynb
+              - tagging/reranker.ipynb
               - tagging/products.ipynb
-              - tagging/blend.ipynb
-              - tagging/evidence.ipynb
-              - tagging/learned.ipynb
-              - tagging/nearest.ipynb
-              - tagging/places.ipynb
-              - tagging/profiles.ipynb
-              - tagging/rehearsal.ipynb
-              - tagging/similar.ipynb
           - section: Commands and plots
             contents:
               - app/cli.ipynb
@@ -158,11 +153,18 @@ website:
               - app/label_table.ipynb
               - app/label_nodes.ipynb
               - app/answers.ipynb
+              - app/predict.ipynb
+              - app/next.ipynb
               - app/tag.ipynb
               - app/demo.ipynb
               - app/drawing.ipynb
               - app/plots.ipynb
               - app/report.ipynb
+              - app/labeller.ipynb
+              - app/sheet.ipynb
+              - app/widget.ipynb
+              - app/audit.ipynb
+              - app/merge.ipynb
+              - app/predict_table.ipynb
               - app/site.ipynb
-              - app/tagcells.ipynb
-              - app/tagfiles.ipynb
+              - app/tag_tables.ipynb
