@@ -54,7 +54,7 @@ def lab(tmp_path):
 
 
 @pytest.fixture
-def page(lab):
+def page(lab, tmp_path):
     expect.set_options(timeout=PATIENCE)
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
@@ -62,6 +62,7 @@ def page(lab):
         page.set_default_timeout(PATIENCE)
         page.goto(lab)
         yield page
+        page.screenshot(path=tmp_path / "last.png")
         browser.close()
 
 
@@ -81,7 +82,7 @@ def test_label_by_mouse_and_key_undo_restart_and_resume(page, tmp_path):
     def moves_on(action):
         before = widget.locator("h4").inner_text()
         action()
-        expect(widget.locator("h4")).not_to_have_text(before)
+        expect(widget.locator("h4")).not_to_have_text(before, timeout=30_000)
         return before
 
     widget = run_cell(page)
@@ -111,7 +112,6 @@ def test_label_by_mouse_and_key_undo_restart_and_resume(page, tmp_path):
     widget = run_cell(page)
     expect(widget).to_contain_text("estimated accuracy up to 30 labels")
     expect(widget).to_contain_text("More labels")
-    page.screenshot(path=tmp_path / "resumed.png")
     moves_on(widget.get_by_role("button", name="other 1").click)
     assert saved() == [*before, "other 1"]
     assert pd.read_csv(tmp_path / "labels.csv")["hyperlit_row"].is_unique

@@ -47,7 +47,7 @@ def cell_hashes(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _keys(hashes: pd.DataFrame) -> Hashes:
-    return np.asarray(hashes.to_numpy().sum(axis=1) >> 16)
+    return np.asarray(hashes.to_numpy(np.uint64).sum(axis=1) >> 16)
 
 # %% ../../nbs/app/sheet.ipynb #4a3bc9c6
 ROW, KEY = "hyperlit_row", "hyperlit_key"

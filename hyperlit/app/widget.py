@@ -37,8 +37,8 @@ function curve(points) {
 function render({ model, el }) {
   el.innerHTML = `<div class="hyperlit" tabindex="0" data-lm-suppress-shortcuts="true">
     <h4></h4><dl></dl><nav></nav>
-    <form><input placeholder="+ another class" aria-label="Another class"><datalist></datalist>
-    </form><aside><figure></figure><p role="status"></p></aside></div>`;
+    <footer><input placeholder="+ another class" aria-label="Another class"><datalist></datalist>
+    </footer><aside><figure></figure><p role="status"></p></aside></div>`;
   const root = el.firstChild, part = (tag) => root.querySelector(tag), input = part("input");
   input.setAttribute("list", (part("datalist").id = `hyperlit-${Math.random()}`));
 
@@ -64,8 +64,9 @@ function render({ model, el }) {
     part("p").textContent = view.status;
   }
 
-  part("form").append(button("→", "Skip", "skip"), button("←", "Undo", "undo"));
-  part("form").onsubmit = (event) => {
+  part("footer").append(button("→", "Skip", "skip"), button("←", "Undo", "undo"));
+  input.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
     event.preventDefault();
     if (input.value.trim()) send("label", input.value.trim());
     input.value = "";
@@ -96,7 +97,8 @@ STYLE = """
   align-content: start; height: 13rem; overflow-y: auto; resize: vertical }
 .hyperlit dt { opacity: 0.7 }
 .hyperlit dd { margin: 0; white-space: pre-wrap }
-.hyperlit :is(nav, form, aside) { display: flex; flex-wrap: wrap; gap: 0.4rem; margin-top: 0.6rem }
+.hyperlit :is(nav, footer, aside) { display: flex; flex-wrap: wrap; gap: 0.4rem;
+  margin-top: 0.6rem }
 .hyperlit :is(button, input) { padding: 0.3rem 0.6rem; border: 1px solid #8888; border-radius: 4px;
   background: #8881; color: inherit; font: inherit }
 .hyperlit button { cursor: pointer }
