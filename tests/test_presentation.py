@@ -119,7 +119,7 @@ def test_the_report_is_one_page_with_every_section(folder, capsys):
         page.texts
     )
     doubtful, _, following = html.partition("Doubtful labels")[2].partition("What to label next")
-    assert "<th>1</th>" in doubtful and following.count(">007</td>") == 10
+    assert "<th>1</th>" in doubtful and following.count("</small> 007") == 10
 
     assert label("table.csv --target class -o plain.csv --explain 32") == 0
     assert (folder / "plain.csv").read_bytes() == (folder / "out.csv").read_bytes()

@@ -95,8 +95,9 @@ STYLE = """
 .hyperlit h4 { margin: 0 }
 .hyperlit dl { display: grid; grid-template-columns: fit-content(30%) 1fr; gap: 0.2rem 1rem;
   align-content: start; height: 13rem; overflow-y: auto; resize: vertical }
+.hyperlit :is(dt, dd) { width: auto; float: none; margin: 0; padding: 0 }
 .hyperlit dt { opacity: 0.7 }
-.hyperlit dd { margin: 0; white-space: pre-wrap }
+.hyperlit dd { white-space: pre-wrap }
 .hyperlit :is(nav, footer, aside) { display: flex; flex-wrap: wrap; gap: 0.4rem;
   margin-top: 0.6rem }
 .hyperlit :is(button, input) { padding: 0.3rem 0.6rem; border: 1px solid #8888; border-radius: 4px;
