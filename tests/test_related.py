@@ -90,6 +90,7 @@ def test_a_copy_of_the_labels_is_left_out():
     with pytest.warns(hl.InputWarning, match="orders.churn"):
         found = summary(CUSTOMERS, ORDERS[["customer"]].assign(churn=SIDE), "customer")
     assert list(found) == ["orders (count)"]
+    assert "orders.churn" in summary(CUSTOMERS, ORDERS.assign(churn=ORDERS["state"]), "customer")
 
 
 def test_new_rows_bring_their_children():

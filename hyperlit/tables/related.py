@@ -281,11 +281,24 @@ def _entries(related: Any) -> dict[str, Any]:
     return {str(name): given for name, given in (related or {}).items()}
 
 
-def _without_target(options: TableOptions, copy: str, columns: list[str]) -> TableOptions:
-    if copy not in columns or copy in options.kinds:
+def _is_copy(name: str, children: pd.DataFrame, key: Hashable, column: Hashable) -> bool:
+    """Whether the `children` of each parent agree in `column`."""
+    if column is None or column not in children.columns:
+        return False
+    pairs = pa.table(
+        {
+            "key": key_cells(children, key, repr(name)),
+            "cell": key_cells(children, column, repr(name)),
+        }
+    )
+    return bool(pairs.drop_null().to_pandas().drop_duplicates()["key"].is_unique)
+
+
+def _without_copy(options: TableOptions, copy: str) -> TableOptions:
+    if copy in options.kinds:
         return options
     remedy = "to use it, name it in the option categorical"
-    message = f"column {copy!r}: not used (it has the name of the labels); {remedy}"
+    message = f"column {copy!r}: not used (it seems to be a copy of the labels); {remedy}"
     warnings.warn(message, InputWarning, stacklevel=2)
     return replace(options, ignore=[*options.ignore, copy])
 
@@ -296,8 +309,10 @@ def relate(
     """The relations of the `parents`, and the `options` for the table that `joined` gives."""
     relations = []
     for name, given in _entries(related).items():
-        columns = [f"{name}.{column}" for column in _link(name, given, parents)[0].columns]
-        options = _without_target(options, f"{name}.{target}", columns)
+        children, key, _ = _link(name, given, parents)
+        columns = [f"{name}.{column}" for column in children.columns]
+        if _is_copy(name, children, key, target):
+            options = _without_copy(options, f"{name}.{target}")
         relations.append(relation := Relation.of(name, given, parents, options))
         relation.require_match(parents)
         options = _declared(_narrowed(options, columns, keep=False), relation, parents)
