@@ -199,7 +199,7 @@ class Classification(Prediction):
 
 # %% ../../nbs/learning/classify.ipynb #3cb8920e
 def _feature_names(features: Any) -> tuple[str, ...]:
-    names = as_frame(features).columns if is_table(features) else pd.Index([])
+    names: Names = as_frame(features).columns if is_table(features) else pd.Index([])
     return tuple(names) if names.is_unique and names.inferred_type == "string" else ()
 
 
