@@ -116,7 +116,8 @@ class TargetFile:
 
         An answer called "typed" is no new column, but labels for the target's own.
         """
-        table, added = self.table, []
+        table = self.table
+        added: list[pa.Field] = []
         pairs = zip(table.columns, table.header, strict=True)
         header = [typed for name, typed in pairs if name not in self.stale]
         holds_more = table.form.skip or suffix_of(args.output) == ".xlsx"

@@ -49,7 +49,8 @@ def _earlier(file: TargetFile, rows: pd.DataFrame) -> pd.DataFrame:
 
 def _plan(answers: pd.DataFrame, args: Namespace) -> str:
     inferred = answers.loc[answers["status"] == "inferred", ["predicted", "probability"]]
-    checksum = zlib.crc32(np.sort(pd.util.hash_pandas_object(inferred.round(6), index=False)))
+    hashes = pd.util.hash_pandas_object(inferred.round(6), index=False)
+    checksum = zlib.crc32(np.sort(hashes).tobytes())
     options = f"-k {args.k} --precision {args.precision} --confidence {args.confidence}"
     return f"audit {checksum:08x} {options}{' --per-class' * args.per_class}"
 

@@ -201,7 +201,7 @@ class Labeller:
     @property
     def labels(self) -> "pd.Series[Any]":
         """The label of each row, from the table or from the file; missing if it has none."""
-        return self._adviser.column(self._labels()).rename(self._target)
+        return pd.Series(self._adviser.column(self._labels()), name=self._target)
 
     @property
     def result(self) -> Classification:

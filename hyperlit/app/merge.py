@@ -58,7 +58,7 @@ def merged(file: TargetFile, rows: pd.DataFrame, paths: Iterable[str]) -> "pd.Se
     for path in paths:
         sheet = read_sheet(path, file.target).loc[lambda sheet: sheet[file.target] != ""]
         positions = located(sheet, cell_hashes(own_cells(file, rows)), path)
-        for at, (line, typed) in zip(positions, sheet[file.target].items(), strict=True):
+        for at, line, typed in zip(positions, sheet.index, sheet[file.target], strict=True):
             if pd.isna(known := labels.iloc[at]):
                 labels.iloc[at] = typed
             elif spelling(file, known) != spelling(file, typed):

@@ -120,7 +120,7 @@ def _shown_cells(result: Classification, cells: pd.DataFrame | None) -> pd.DataF
     if cells is None:
         source = result.inputs.source
         cells = source if isinstance(source, pd.DataFrame) else result.table[[]]
-    weights = result.importance.reindex(cells.columns).fillna(0) if cells.shape[1] else []
+    weights: Any = result.importance.reindex(cells.columns).fillna(0) if cells.shape[1] else []
     best = np.argsort(-np.asarray(weights), kind="stable")[:5]
     return cells.iloc[:, np.union1d(best[:1] * 0, best)].set_axis(result.table.index)
 

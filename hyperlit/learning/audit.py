@@ -48,8 +48,8 @@ class Pool:
     def accepted(self, checked: Bools, wrong: Bools, precision: float, risk: float) -> Ints:
         """The positions in the largest set that passes, with all the smaller ones."""
         sets = self.probabilities >= self.thresholds[:, None]
-        counts = [(sets & marked[self.positions]).sum(axis=1) for marked in (checked, wrong)]
-        passed = np.logical_and.accumulate(passes(sets.sum(axis=1), *counts, precision, risk))
+        seen, bad = ((sets & marked[self.positions]).sum(axis=1) for marked in (checked, wrong))
+        passed = np.logical_and.accumulate(passes(sets.sum(axis=1), seen, bad, precision, risk))
         return self.positions[sets[passed].any(axis=0)]
 
 # %% ../../nbs/learning/audit.ipynb #46629866
@@ -130,11 +130,11 @@ def draw_audit(
         warnings.warn(message, InputWarning, stacklevel=3)
 
     probabilities, rng = table["probability"].to_numpy(float), np.random.default_rng(seed)
-    pools, drawn = [], []
+    pools, drawn = [], np.zeros(0, int)
     for group in groups:
         thresholds = _thresholds(probabilities[group], precision, k, risk)
         members = group[probabilities[group] >= thresholds[-1]]
         pools.append(Pool(members, probabilities[members], thresholds))
-        drawn.extend(rng.choice(members, min(k, len(members)), replace=False))
-    rows = table.index[rng.permutation(np.array(drawn, int))]
+        drawn = np.append(drawn, rng.choice(members, min(k, len(members)), replace=False))
+    rows = table.index[rng.permutation(drawn)]
     return Audit(rows, precision, confidence, table["predicted"], pools)

@@ -16,7 +16,7 @@ import pandas as pd
 from ..core.errors import InputError, require_whole
 from ..core.labels import Names, as_names
 from ..core.runtime import progress_bar
-from .active import most_typical
+from .active import MIN_LABELS, most_typical
 from .classify import gather
 from .model import fit
 from .placing import arranged
@@ -51,7 +51,7 @@ def first_to_label(
 # %% ../../nbs/learning/first.ipynb #9490b5b2
 def has_model(labels: "pd.Series[Any]") -> bool:
     """Whether the `labels`, some of which may be missing, are enough to choose by a model."""
-    return bool(labels.count() >= 20 and labels.nunique() > 1)
+    return bool(labels.count() >= MIN_LABELS and labels.nunique() > 1)
 
 # %% ../../nbs/learning/first.ipynb #8208557a
 def find_more(

@@ -21,7 +21,7 @@ WORTH = 0.6
 
 
 def _logs(probabilities: Floats) -> Floats:
-    return np.log(probabilities + 1e-4 / probabilities.shape[1])
+    return np.asarray(np.log(probabilities + 1e-4 / probabilities.shape[1]))
 
 
 def _recalibrated(logs: Floats, parameters: Floats) -> Floats:
@@ -46,7 +46,7 @@ def _posterior(held_out: Floats, codes: Ints) -> tuple[Floats, Floats]:
         parameters += step / max(1, 4 * np.abs(step).max())
         if np.abs(step).max() < 1e-6:
             break
-    return parameters, covariance
+    return parameters, np.asarray(covariance)
 
 # %% ../../nbs/learning/quality.ipynb #eb21657b
 @dataclass(frozen=True)
