@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 from scipy import optimize
-from scipy.special import log_softmax, softmax
+from scipy.special import chdtr, log_softmax, softmax
 
 from ..core.numerics import Bools, Floats, Ints
 from .task import Fitted, Nodes, Scorer, shrunk
@@ -62,12 +62,13 @@ def _power(logs: Floats, codes: Ints) -> float:
 # %% ../../nbs/learning/ensemble.ipynb #98eab057
 def are_equal(counts: Ints) -> bool:
     """Whether the numbers of labels look as if they were meant to be equal."""
-    return bool((counts >= 0.9 * counts.max()).mean() >= 2 / 3 and counts.max() >= 5)
+    chi_squared = ((counts - counts.mean()) ** 2).sum() / counts.mean()
+    return bool(chdtr(len(counts) - 1, chi_squared) < 0.05 and counts.min() >= 5)
 
 
-def share_shift(probabilities: Floats, counts: Ints) -> Floats:
+def share_shift(probabilities: Floats) -> Floats:
     """What to add to the log-probabilities of unlabelled nodes, by class."""
-    known = shares = counts / counts.sum()
+    known = shares = np.full(probabilities.shape[1], 1 / probabilities.shape[1])
     for _ in range(200):
         shifted = probabilities * (shares / known)
         totals = (shifted / shifted.sum(axis=1, keepdims=True)).sum(axis=0)

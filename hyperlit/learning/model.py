@@ -201,7 +201,7 @@ def _weighed(
         ensemble = Ensemble.of(fitted, task.codes, answered, chosen=True)
         return ensemble, ensemble.combine(scores), ensemble(others)
     if are_equal(counts):
-        ensemble = replace(ensemble, shift=share_shift(unlabelled, counts))
+        ensemble = replace(ensemble, shift=share_shift(unlabelled))
         return ensemble, held_out, ensemble(others)
     return ensemble, held_out, unlabelled
 

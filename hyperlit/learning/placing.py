@@ -36,7 +36,8 @@ def _small(nodes: int) -> float:
 def is_linked(pins: Any, weights: Floats) -> bool:
     """Whether small edges join the rows of the incidence matrix `pins`."""
     rows, sizes = pins.shape[0], pins.sum(axis=0) * (weights > 0)
-    return bool(sizes[(sizes > 1) & (sizes < _small(rows))].sum() > rows / 2)
+    small = sizes[(sizes > 1) & (sizes < _small(rows))]
+    return bool(small.sum() > rows / 2 and len(small) > rows / 10)
 
 # %% ../../nbs/learning/placing.ipynb #8f40f537
 ALPHA = 0.7

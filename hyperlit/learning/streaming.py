@@ -171,7 +171,7 @@ MAX_HELD = 30_000_000  # pins, of about 150 bytes each during a fit
 
 
 def _is_held(encoding: Encoding, rows: int, method: str) -> bool:
-    may_be_linked = method == "auto" and edge_weights(encoding, method).sum() > rows / 100
+    may_be_linked = method == "auto" and edge_weights(encoding, method).sum() > rows / 10
     return bool(encoding.expected_pins <= MAX_HELD and (may_be_linked or method in CHAIN_METHODS))
 
 
