@@ -1983,7 +1983,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                    'hyperlit/tables/points.py'),
                                         'hyperlit.tables.points.Vectors.of': ('tables/points.html#vectors.of', 'hyperlit/tables/points.py'),
                                         'hyperlit.tables.points._as_group': ('tables/points.html#_as_group', 'hyperlit/tables/points.py'),
-                                        'hyperlit.tables.points._dense': ('tables/points.html#_dense', 'hyperlit/tables/points.py'),
+                                        'hyperlit.tables.points.as_dense': ('tables/points.html#as_dense', 'hyperlit/tables/points.py'),
                                         'hyperlit.tables.points.leading_axes': ( 'tables/points.html#leading_axes',
                                                                                  'hyperlit/tables/points.py')},
             'hyperlit.tables.related': { 'hyperlit.tables.related.Children': ('tables/related.html#children', 'hyperlit/tables/related.py'),

@@ -25,6 +25,7 @@ from ..intervals.potential import Problem
 from .intervals import solver_sides
 from .model import Model
 from .task import Nodes, table_nodes
+from ..tables.points import as_dense
 
 # %% ../../nbs/learning/explain.ipynb #d93531ba
 def edge_names(model: Model) -> Names:
@@ -56,8 +57,7 @@ def _in_part(model: Model, node: Nodes, shown: Bools) -> Nodes:
     sides: Any = node.sides and tuple(sparse.csr_array(pins.multiply(side)) for side in node.sides)
     vectors = {}
     for name, vector in node.vectors.items():
-        dense = vector.toarray() if sparse.issparse(vector) else vector
-        vectors[name] = np.where(next(others)[:, None], dense, np.nan)
+        vectors[name] = np.where(next(others)[:, None], as_dense(vector), np.nan)
     if encoding is None:
         return Nodes(pins, np.empty((len(shown), 0)), {}, vectors, sides)
 

@@ -54,7 +54,9 @@ class Gaussians:
             return np.asarray(scatter / (totals[code] + width))
 
         covariances = [common] if shared else map(own, range(len(totals)))
-        roots = [linalg.inv(np.linalg.cholesky(one)).T for one in covariances]
+        roots = [
+            np.asarray(linalg.inv(np.linalg.cholesky(one)).T, np.float64) for one in covariances
+        ]
         offsets = np.log(shares + 1e-9) + [np.log(root.diagonal()).sum() for root in roots]
         return cls(means, roots, offsets)
 

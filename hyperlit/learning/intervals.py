@@ -116,7 +116,8 @@ def cuts_of(midpoints: Floats, counts: Ints) -> Floats:
     """For each class, the score nearest 0 that has `counts` of the `midpoints` above it."""
     ranked = np.pad(-np.sort(-midpoints, axis=0), [(1, 1), (0, 0)], constant_values=(1, -1))
     classes = np.arange(len(counts))
-    return np.clip(0, ranked[counts + 1, classes], ranked[counts, classes]).clip(-0.999, 0.999)
+    cuts: Floats = np.clip(0, ranked[counts + 1, classes], ranked[counts, classes])
+    return cuts.clip(-0.999, 0.999)
 
 
 def from_cut(scores: Floats, cut: float) -> Floats:

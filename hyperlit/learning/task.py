@@ -32,8 +32,9 @@ from ..tables.target import Target
 # %% ../../nbs/learning/task.ipynb #3b400c26
 @dataclass(frozen=True)
 class Nodes(Data):
-    """Some nodes. `pins` is stored by row, and has each node's edges whatever their direction."""
+    """Some nodes, ready to be scored."""
 
+    pins: Any  # stored by row, with each node's edges whatever their direction
     sides: tuple[Any, Any] | None = None  # the rows of the tails and heads, if directed
     placed: Points | None = None
 
@@ -100,7 +101,7 @@ def table_nodes(data: Data, features: Any = None) -> Nodes:
     vectors = dict(data.vectors)
     if features is not None:
         vectors[FEATURES] = features
-    return Nodes(data.pins.tocsr(), data.numbers, data.texts, vectors)  # type: ignore[arg-type]
+    return Nodes(data.pins.tocsr(), data.numbers, data.texts, vectors)
 
 
 def graph_nodes(H: Hypergraph, features: Any = None) -> Nodes:
