@@ -283,3 +283,12 @@ def test_an_interrupted_run_leaves_no_partial_output(stop, tmp_path):
         run.send_signal(stop)
     assert run.returncode != 0 and not (tmp_path / "out.csv").exists()
     assert stop == signal.SIGKILL or [path.name for path in tmp_path.iterdir()] == ["in.csv"]
+
+
+def test_a_sample_whose_witnesses_restore_every_row_is_not_sampled_again(monkeypatch):
+    for module in "sampling", "streaming":
+        monkeypatch.setattr(f"hyperlit.learning.{module}.MAX_LABELS", 19)
+    values, labels = [f"v{row // 2}" for row in range(20)], ["p", "q"] * 10
+    table = pd.DataFrame({"value": values * 2, "label": labels + [None] * 20})
+    result = hl.classify(table, "label", method="interval")
+    assert result.table["status"].tolist() == ["given"] * 20 + ["inferred"] * 20

@@ -326,3 +326,12 @@ def test_a_file_of_format_version_1_opens():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(hl.InputError, match=message):
         mistake(hl.TagRecommender("ith").fit(**example_tables()))
+
+
+def test_a_split_may_withhold_the_only_tagged_item_with_coordinates():
+    tags = np.random.default_rng(0).integers(12, size=180)
+    taggings = pd.DataFrame({"item": np.repeat(np.arange(60), 3), "tag": tags})
+    places = pd.DataFrame({"item": [0], "lat": [51.0], "lng": [13.0]})
+    for seed in range(3):
+        model = hl.TagRecommender(seed=seed).fit(taggings, places=places)
+        assert len(model.recommend(0, k=3)) == 3

@@ -54,7 +54,7 @@ def spreading(task: Task, balanced: bool = True) -> Fitted:
     return cross_validated(task, fit, prior=10)
 
 # %% ../../nbs/learning/hypergraph_learners.ipynb #55e11bfd
-def _say(task: Task) -> Floats:
+def _votes(task: Task) -> Floats:
     """How much each edge counts."""
     pins = task.nodes.pins
     sizes = pins.sum(axis=0)
@@ -77,9 +77,9 @@ class NaiveBayes:
 # %% ../../nbs/learning/hypergraph_learners.ipynb #b50c9cdd
 def naive_bayes(task: Task, rounds: int = 8) -> Fitted:
     """Multinomial naive Bayes on the edges, with `rounds` of expectation-maximisation."""
-    say = _say(task)
-    used = np.flatnonzero(say)
-    pins = sparse.csr_array(task.nodes.pins[:, used] @ sparse.diags_array(say[used]))
+    votes = _votes(task)
+    used = np.flatnonzero(votes)
+    pins = sparse.csr_array(task.nodes.pins[:, used] @ sparse.diags_array(votes[used]))
     smoothing = 5 * pins.sum(axis=0)[:, None] / pins.shape[0]
 
     def fit(train: Ints) -> NaiveBayes:
@@ -93,8 +93,8 @@ def naive_bayes(task: Task, rounds: int = 8) -> Fitted:
             beliefs *= sizes / (beliefs.sum(axis=0) + 1e-9)
             beliefs *= reciprocal(beliefs.sum(axis=1, keepdims=True))
             counts = known + min(1, 5 * len(train) / others) * (pins.T @ beliefs)
-        logs = np.zeros((len(say), targets.shape[1]))
-        logs[used] = say[used, None] * np.log(counts / counts.sum(axis=0))
+        logs = np.zeros((len(votes), targets.shape[1]))
+        logs[used] = votes[used, None] * np.log(counts / counts.sum(axis=0))
         return NaiveBayes(logs, np.log(sizes))
 
     return cross_validated(task, fit, prior=0.5)
@@ -115,7 +115,7 @@ class Pulled:
 
 
 def hein(task: Task) -> Fitted:
-    """Hein et al.'s method, with μ chosen on the task's folds."""
+    """Hein et al.'s method, with its one parameter chosen on the task's folds."""
     tails, heads = solver_sides(task.nodes)
     codes = np.pad(task.codes, (0, len(task.nodes) - len(task.codes)), constant_values=-1)
     found = hein_scores(tails, heads, task.weights, codes, [test for _, test in task.folds])

@@ -37,8 +37,10 @@ from ..tables.encoding import Encoding
 
 # %% ../../nbs/learning/model.ipynb #478bb24b
 def reach(pins: Any, labels: int) -> tuple[Bools, Bools]:
-    """The edges that a chain joins to one of the first `labels` nodes, and which of those nodes
-    a chain joins to another."""
+    """Which edges a chain joins to a label, and which labels it joins to another label.
+
+    The first `labels` nodes are the labelled ones.
+    """
     pins = sparse.csc_array(pins)
     size, count = pins.shape
     starts = np.append(np.zeros(size, pins.indptr.dtype), pins.indptr)

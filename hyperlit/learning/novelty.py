@@ -28,9 +28,9 @@ class Novelty:
     """Gives any node its novelty."""
 
     mass: Floats  # that each edge hands to its members, relative to the mean over nodes
-    weights: Floats | None = None  # of the data's own edges, if those were used
-    neighbourhoods: Neighbourhoods | None = None  # if those were
-    stretch: Floats | float = 1.0  # and the factor on each coordinate
+    weights: Floats | None = None  # of the data's own edges, if the mass spread over those
+    neighbourhoods: Neighbourhoods | None = None  # if the mass spread over these instead
+    stretch: Floats | float = 1.0  # the factor on each coordinate
     usual_radius: float = 1.0
 
     @classmethod

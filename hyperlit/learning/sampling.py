@@ -45,7 +45,7 @@ class Sample:
     counts: Ints
 
     def cut(self) -> Self:
-        """The sample of rows that may be in any order, and repeat."""
+        """A true sample, from one whose rows may be too many, in any order, or repeated."""
         keys, first, which = np.unique(self.keys, return_index=True, return_inverse=True)
         kept, counts = first[: self.size], np.bincount(which, self.counts).astype(np.int64)
         rows, codes = self.rows.take(kept), self.codes[kept]
@@ -114,15 +114,12 @@ class TableSample:
         """From some `rows`, their encoded `data`, and their `codes`."""
         encoding, classes = settings.table_encoding, len(settings.classes)
         salts = pd.util.hash_array(np.array([*map(repr, settings.classes), ""], object))
-        keys, rows = (
-            row_keys(data, settings.seed) ^ salts[codes].view(np.int64),
-            encoding.used(rows),
-        )
+        keys = row_keys(data, settings.seed) ^ salts[codes].view(np.int64)  # of row and label
+        rows = encoding.used(rows)
 
         def sample(size: int, chosen: Any) -> Sample:
-            return Sample(
-                size, rows[chosen], codes[chosen], keys[chosen], np.ones(chosen.sum(), int)
-            ).cut()
+            once = np.ones(chosen.sum(), int)
+            return Sample(size, rows[chosen], codes[chosen], keys[chosen], once).cut()
 
         by_edge = settings.method != "auto"
         return cls(
@@ -137,9 +134,8 @@ class TableSample:
     def __add__(self, other: Self) -> Self:
         encoding, pairs = self.settings.table_encoding, None
         if self.pairs is not None:
-            pairs = paired(
-                as_incidence(sparse.vstack([self.pairs, other.pairs])), encoding.edge_columns
-            )
+            both = as_incidence(sparse.vstack([self.pairs, other.pairs]))
+            pairs = paired(both, encoding.edge_columns)
         witnesses = _witnesses(self.witnesses + other.witnesses, encoding, pairs is not None)
         samples = self.unlabelled + other.unlabelled, self.labelled + other.labelled
         return type(self)(self.settings, self.totals + other.totals, *samples, witnesses, pairs)
@@ -152,7 +148,7 @@ class TableSample:
         parts = (self.labelled, labels), (self.witnesses, missed), (self.unlabelled, others)
         rows = stacked([sample.rows.take(at) for sample, at in parts])
         codes = np.concatenate([sample.codes[at] for sample, at in parts])
-        if len(rows) == self.totals.sum():  # nothing was left out
+        if len(labels) + len(others) == self.totals.sum():  # no row had to be sampled
             return replace(self.settings, source=rows, codes=codes)
         return replace(
             self.settings, source=rows, codes=codes, totals=self.totals, pairs=self.pairs

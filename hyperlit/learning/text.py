@@ -57,10 +57,8 @@ class Landmarks:
         nodes = np.flatnonzero(has_text == has_text.any())[-MAX_LANDMARKS:]  # all, if none has
         centre = vectors.dense[nodes].mean(axis=0)
         points = _centred(vectors.dense, centre)
-        index, vocabulary = (
-            NeighbourIndex(points[nodes]),
-            commonest(vectors.terms.count_nonzero(axis=0), most_terms),
-        )
+        index = NeighbourIndex(points[nodes])
+        vocabulary = commonest(vectors.terms.count_nonzero(axis=0), most_terms)
         links, nearest = _links(index, points, len(nodes))
         smoothed = points[nodes]
         for _ in range(7):
@@ -239,7 +237,8 @@ def self_training(task: Task, columns: Bools | slice = np.s_[:]) -> Fitted:
         models.append(trainer.fit(train, targets[train]))
         return scorer(models[-1:])
 
-    return Fitted(scorer(models), cross_validated(task, fit).held_out, prior=5)
+    held_out = cross_validated(task, fit).held_out  # this fills `models`
+    return Fitted(scorer(models), held_out, prior=5)
 
 # %% ../../nbs/learning/text.ipynb #93c441ad
 @dataclass(frozen=True, repr=False)

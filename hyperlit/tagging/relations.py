@@ -363,10 +363,8 @@ class Collection:
         places = tables.get("places", pd.DataFrame())
         if "lat" not in places:
             return tables, np.full((len(places), 3), np.nan)
-        points, names = (
-            on_globe(places),
-            places.reindex(columns=["place"])["place"].to_numpy(object, copy=True),
-        )
+        points = on_globe(places)
+        names = places.reindex(columns=["place"])["place"].to_numpy(object, copy=True)
         unnamed = np.flatnonzero(pd.isna(names) & ~np.isnan(points[:, 0]))
         if is_new:
             disc = self.discs[1].query(points[unnamed], distance_upper_bound=self.radius + 1e-6)[1]
@@ -385,9 +383,8 @@ class Collection:
         tables, points = self._with_discs(tables, is_new=True)
         known = {kind: names for kind, names in self.relations.names.items() if kind != "item"}
         names, at = _number_tables(tables, known)
-        if "taggings" in tables and len(
-            strange := tables["taggings"]["tag"][at["taggings.tag"] < 0].dropna().unique()
-        ):
+        tags = tables["taggings"]["tag"] if "taggings" in tables else pd.Series()
+        if len(strange := tags[at["taggings.tag"] < 0].dropna().unique()):
             message = f"the fit had no such tags, so they were passed over: {first_few(strange)}"
             warnings.warn(message, InputWarning, stacklevel=3)
         relations, count = _assemble(names, at, points), len(names["item"])

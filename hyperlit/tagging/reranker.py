@@ -66,11 +66,8 @@ class Shortlister:
     def __init__(
         self, known: Relations, index: FeatureIndex | None, left_out: Container[str] = ()
     ) -> None:
-        self.families, self.left_out, self.context = (
-            families(known, index),
-            left_out,
-            Context(known),
-        )
+        self.families, self.left_out = families(known, index), left_out
+        self.context = Context(known)
         walks = self.walks(known.take(np.array([0])))
         self.routes = [walk.route for walk in walks]
         every_tag = matrix(1e-9 * known.item_tags.sum(axis=0)[None])
@@ -227,14 +224,11 @@ def loss_and_gradient(weights: Floats, examples: Examples) -> tuple[float, Float
 
 # %% ../../nbs/tagging/reranker.ipynb #86e70095
 class Reranker:
-    """Scores `inputs` inputs, of which the first are `walks`. It starts with equal weights."""
+    """Scores a candidate from `inputs` numbers, of which the first `walks` come from walks."""
 
     def __init__(self, walks: int, inputs: int) -> None:
-        self.walks, self.centre, self.unit = (
-            walks,
-            np.zeros(inputs, np.float32),
-            np.ones(inputs, np.float32),
-        )
+        self.walks = walks
+        self.centre, self.unit = np.zeros(inputs, np.float32), np.ones(inputs, np.float32)
         self.weights = np.zeros(inputs + (inputs + 2) * HIDDEN)
         self.weights[:walks] = 1.5 / walks
 
@@ -252,10 +246,8 @@ class Reranker:
 
         start = prior.copy()
         _, inner, _, outer = _layers(start, inputs)
-        inner[:], outer[:] = (
-            random.normal(0, inputs**-0.5, inner.shape),
-            random.normal(0, 0.1, HIDDEN),
-        )
+        inner[:] = random.normal(0, inputs**-0.5, inner.shape)
+        outer[:] = random.normal(0, 0.1, HIDDEN)
         self.weights = optimize.minimize(
             objective, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}
         ).x
@@ -276,7 +268,7 @@ class Reranker:
 
 # %% ../../nbs/tagging/reranker.ipynb #68cab425
 class LearnedTagger:
-    """Tags items by walks over the `known` relations. An ablation names routes in `left_out`."""
+    """Tags items by walks over the `known` relations. It passes over the routes `left_out`."""
 
     batch_size = 1024
 

@@ -73,13 +73,10 @@ def cooccurrence(holders: Matrix, tags: Matrix) -> Matrix:
 
 
 def posts_of(relations: Relations) -> tuple[Ints, Ints, Matrix]:
-    """A post is what one user gave one item: each one's user, each tagging's post, posts × tags."""
+    """The user of each post, the post of each tagging, and the matrix of posts × tags."""
     posts, post = distinct_rows(relations.taggings[:, :2])
-    return (
-        posts[:, 1],
-        post,
-        tally(post, relations.taggings[:, 2], (len(posts), relations.count("tag"))),
-    )
+    post_tags = tally(post, relations.taggings[:, 2], (len(posts), relations.count("tag")))
+    return posts[:, 1], post, post_tags
 
 # %% ../../nbs/tagging/walks.ipynb #056b2f17
 class TagWalks:
@@ -182,28 +179,32 @@ class PlaceWalks:
         )
         holders = matrix((reciprocal(crowd), (item, place)), known.item_places.shape)
         table, members = cooccurrence(holders, known.item_tags), _each("place", holders.shape[1])
-        self.places, self.items = (
-            Keys(table, holders, known.taggings[:, 0], members),
-            item_keys(known),
-        )
-        self.anyones = NearestItems(known, known.coordinates)
-        self.owners = NearestItems(known, self._with_owner(known))
+        self.places = Keys(table, holders, known.taggings[:, 0], members)
+        self.items = item_keys(known)
+        # The routes must not depend on the tags, of which a validation split withholds some.
+        self.searches = {
+            route: NearestItems(known, points)
+            for route, (points, _) in self._searched(known).items()
+            if not np.isnan(points).all()
+        }
 
     @staticmethod
-    def _with_owner(items: Relations) -> Floats:
-        points = np.column_stack([items.coordinates, 4 * EARTH_RADIUS * items.owner])
-        return np.where(items.owner[:, None] >= 0, points, np.nan)
+    def _searched(items: Relations) -> dict[str, tuple[Floats, int]]:
+        """For each route, the points of the `items`, and how many neighbours to ask."""
+        with_owner = np.column_stack([items.coordinates, 4 * EARTH_RADIUS * items.owner])
+        with_owner[(items.owner < 0) | np.isnan(with_owner[:, 0])] = np.nan
+        return {
+            "on nearby items": (items.coordinates, 50),
+            "on its owner's nearby items": (with_owner, 20),
+        }
 
     def __call__(self, items: Relations) -> list[Walk]:
         walks = [Walk("used at its place", shares(items.item_places), self.places)]
-        for route, search, points, count in [
-            ("on nearby items", self.anyones, items.coordinates, 50),
-            ("on its owner's nearby items", self.owners, self._with_owner(items), 20),
-        ]:
-            if len(search.among):
-                found, metres = search(items, points, count)
-                weights = (metres < 3 * EARTH_RADIUS) / (1 + metres / 30)
-                walks.append(neighbour_walk(route, found, weights, self.items))
+        searched = self._searched(items)
+        for route, search in self.searches.items():
+            found, metres = search(items, *searched[route])
+            weights = (metres < 3 * EARTH_RADIUS) / (1 + metres / 30)  # 0 for another owner
+            walks.append(neighbour_walk(route, found, weights, self.items))
         return walks
 
 # %% ../../nbs/tagging/walks.ipynb #458ec7b9
@@ -287,17 +288,10 @@ class ProfileWalks:
     """Over the item's tags, users and places together."""
 
     def __init__(self, known: Relations) -> None:
-        profiles, sizes = (
-            self._profiles(known),
-            [known.count(it) for it in ("tag", "user", "place")],
-        )
-        kinds, positions = (
-            np.repeat(["tag", "user", "place"], sizes),
-            np.concatenate([np.arange(it) for it in sizes]),
-        )
-        members = {
-            kind: np.where(kinds == kind, positions, -1) for kind in ("tag", "user", "place")
-        }
+        profiles, kinds = self._profiles(known), ["tag", "user", "place"]
+        sizes = [known.count(kind) for kind in kinds]
+        kind_of, positions = np.repeat(kinds, sizes), np.concatenate([*map(np.arange, sizes)])
+        members = {kind: np.where(kind_of == kind, positions, -1) for kind in kinds}
         table = ease_table(scaled(self._damped(profiles), known.is_tagged), known.count("tag"))
         self.regression = Keys(table, profiles, known.taggings[:, 0], members)
         self.rarity = rarity(profiles)
