@@ -290,5 +290,5 @@ def test_a_sample_whose_witnesses_restore_every_row_is_not_sampled_again(monkeyp
         monkeypatch.setattr(f"hyperlit.learning.{module}.MAX_LABELS", 19)
     values, labels = [f"v{row // 2}" for row in range(20)], ["p", "q"] * 10
     table = pd.DataFrame({"value": values * 2, "label": labels + [None] * 20})
-    result = hl.classify(table, "label", method="interval")
+    result = classify(table, "label", method="interval")
     assert result.table["status"].tolist() == ["given"] * 20 + ["inferred"] * 20

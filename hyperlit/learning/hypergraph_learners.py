@@ -72,7 +72,8 @@ class NaiveBayes:
     offsets: Floats
 
     def __call__(self, nodes: Nodes) -> Floats:
-        return np.log(softmax((nodes.pins @ self.logs + self.offsets) / 2, axis=1) + 3e-4) / 5
+        probabilities: Floats = softmax((nodes.pins @ self.logs + self.offsets) / 2, axis=1)
+        return np.log(probabilities + 3e-4) / 5
 
 # %% ../../nbs/learning/hypergraph_learners.ipynb #b50c9cdd
 def naive_bayes(task: Task, rounds: int = 8) -> Fitted:

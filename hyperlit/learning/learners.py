@@ -95,7 +95,7 @@ def _has_long_chains(task: Task) -> bool:
 
 def base_learners(inputs: Inputs, data: Arranged) -> dict[str, Learner]:
     """The base learners for these `inputs`, ready to be called."""
-    published = {
+    published: dict[str, Callable[[Task], Fitted]] = {
         "interval": partial(interval_rule, pairs=inputs.pairs),
         "hein": hein,
         "spreading": partial(spreading, balanced=False),

@@ -80,7 +80,7 @@ class Model:
         """The number of labels of each class in all the data, and then of unlabelled nodes."""
         inputs, order = self.inputs, self.inputs.classes.get_indexer(self.classes)
         own = np.bincount(inputs.codes % (len(order) + 1), minlength=len(order) + 1)
-        return (own if inputs.totals is None else inputs.totals)[np.append(order, -1)]
+        return np.take(own if inputs.totals is None else inputs.totals, np.append(order, -1))
 
     def recode(self, codes: Ints) -> Ints:
         """From positions in the inputs' classes to positions in `classes`; -1 stays."""

@@ -49,8 +49,8 @@ class Novelty:
         points = points[np.append(labels, data.sample.first_unlabelled(6000))] * stretch
         neighbourhoods = Neighbourhoods.of(points)
         members, radius = neighbourhoods.join(points)
-        seeds = np.arange(len(points))[:, None] < len(labels)
-        mass = handed_on(members, sparse.csc_array(seeds, dtype=float), ALPHA)[:, 0].clip(0)
+        is_labelled = np.arange(len(points))[:, None] < len(labels)
+        mass = handed_on(members, sparse.csc_array(is_labelled, dtype=float), ALPHA)[:, 0].clip(0)
         usual = float(np.quantile(radius, 0.95)) + 1e-9
         return cls(mass / (members @ mass).mean(), None, neighbourhoods, stretch, usual)
 
