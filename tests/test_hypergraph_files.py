@@ -8,6 +8,7 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 import xgi
@@ -348,3 +349,27 @@ def test_hyperedge_index():
     for wrong in [index.T, index / 2, -index, index * 10**12]:
         with pytest.raises(hl.InputError):
             hl.as_hypergraph(wrong)
+
+
+@pytest.mark.parametrize("above", ["```\n", "```csv\n", "Here it is:\n\n```\n"])
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("node,edge\na,e\nb,e\nb,f\n", {}),
+        ("from,to\na,b\nb,c\nc,a\n", {"source": "from", "dest": "to"}),
+        ("a b\nb c\n", {"format": "edges"}),
+    ],
+)
+def test_a_code_fence_around_a_file_is_refused(tmp_path, above, text, options):
+    (path := tmp_path / "graph.csv").write_text(f"{above}{text}```\n")
+    with pytest.raises(hl.InputError, match="code fence"):
+        hl.read(path, **options)
+
+
+@pytest.mark.parametrize("table", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_the_columns_of_an_incidence_table_name_the_edges(table):
+    tails, heads = table({"e": [1, 0], "f": [False, True]}), table({"f": [1, 0], "e": [0, 1]})
+    H = hl.Hypergraph.from_incidence(tails, heads)
+    assert list(H.edges) == ["e", "f"] and list(H.nodes) == [0, 1]
+    assert H.tails.toarray().tolist() == [[1, 0], [0, 1]]
+    assert H.heads.toarray().tolist() == [[0, 1], [1, 0]]

@@ -22,6 +22,8 @@ import hyperlit as hl
 from hyperlit.app.cli import main
 from hyperlit.core.runtime import progress_bar
 from hyperlit.io import sources
+from hyperlit.tables.cells import TableOptions
+from hyperlit.tables.target import table_labels
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
@@ -366,3 +368,15 @@ def test_no_progress_bar_goes_into_a_file(monkeypatch):
         with progress_bar("Working", delay=0) as progress:
             progress(0.5)
     assert Path("log").read_text() == ""
+
+
+def test_a_column_that_only_shares_its_name_with_the_labels_is_left_out_with_a_warning():
+    rows, options = table(), TableOptions()
+    with pytest.warns(hl.InputWarning, match="column 'x': not used.*rename the Series"):
+        assert "x" in table_labels(rows, rows["churn"].rename("x"), options)[2].ignore
+    with warnings.catch_warnings(action="error"):
+        assert "x" not in table_labels(rows, rows["churn"].rename("y"), options)[2].ignore
+        table_labels(rows, rows["churn"].rename("x"), TableOptions(ignore=["x"]))
+        table_labels(rows, pd.Series(TRUTH, name="churn"), options)  # more labels than the column
+        whole = rows.assign(churn=HIGH.astype(float))
+        table_labels(whole, whole["churn"][:40].astype(int), options)

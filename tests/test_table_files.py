@@ -269,3 +269,11 @@ def test_damage_raises_only_the_documented_error(save, damage, variant):
         except hl.InputError:
             refused += 1
     assert refused
+
+
+def test_a_code_fence_inside_a_cell_is_text(tmp_path):
+    notes = ["```", "It fails:\n```python\nimport this\n```"]
+    (path := tmp_path / "issues.csv").write_text(
+        text([["note", "class"], *zip(notes, "ab", strict=True)])
+    )
+    assert TableFile(path, hl.Form()).frame()["note"].tolist() == notes

@@ -67,11 +67,8 @@ def _check(args: Namespace) -> None:
     if args.output and is_among(args.output, args.answers):
         raise InputError(f"writing over {args.output} would lose its labels; choose another name")
     if args.labels is None:
-        if (
-            args.source
-            or args.dest
-            or suffix_of(args.input) in (".json", ".hif", ".hgr", ".hmetis")
-        ):
+        is_hypergraph = suffix_of(args.input) in (".json", ".hif", ".hgr", ".hmetis")
+        if is_hypergraph or args.source or args.dest:
             raise InputError(f"{args.input} is read as a hypergraph, so give its --labels")
         if args.target is None:
             raise InputError(
@@ -82,7 +79,7 @@ def _check(args: Namespace) -> None:
     related = [words[0] for words in args.related]
     if args.output and is_among(args.output, related):
         raise InputError(f"the answers would replace {args.output}; choose another name")
-    taken = [args.input, args.labels, args.output, *related]
+    taken = [args.input, args.labels, args.output, *args.answers, *related]
     for what, path in {"report": args.report, "model": args.save}.items():
         if path and is_among(path, taken):
             raise InputError(f"the {what} would replace {path}; choose another name")

@@ -128,6 +128,5 @@ def label_nodes(args: Namespace) -> list[str]:
         explained = H.nodes[find_nodes(H.nodes, args.explain)].tolist() if args.explain else []
         result = classify(H, given[target := given.columns[1]], method=args.method, seed=args.seed)
         write(with_answers(arrow_table(given), target, answers := asked_answers(result, args)))
-        return explain_and_report(
-            result, list(result_lines(result, answers, args)), args, explained
-        )
+        lines = list(result_lines(result, answers, args))
+        return explain_and_report(result, lines, args, explained)

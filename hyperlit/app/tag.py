@@ -45,9 +45,8 @@ def add_arguments(parser: Parser) -> None:
     add("--mark-popular", action="store_true", help="add the column popular_only")
     add("--save", metavar="FILE", help="save the model, with the tables that it learned from")
 
-    add = parser.add_argument_group(
-        "columns, by name or number (default: as the option)"
-    ).add_argument
+    title = "columns, by name or number (default: as the option)"
+    add = parser.add_argument_group(title).add_argument
     for role in ("item", "tag", "user", "place", "lat", "lng"):
         add(f"--{role}", metavar="COLUMN")
     add("--split", metavar="SEP", help="between the tags in one cell; the user is then the owner")

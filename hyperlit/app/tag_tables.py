@@ -123,9 +123,8 @@ def tags_by_row(file: RoleFile, separator: str | None) -> tuple["pd.Series[Any]"
     is_bracketed = pc.all(pc.match_substring_regex(words.values, r"(?s)^\[.*\]$")).as_py()
     if is_bracketed and separator != "":
         return _by_row(list_items(words, None), len(cells)).map(_unescaped, "ignore"), True
-    return _by_row(list_items(words, separator) if separator else words, len(cells)), bool(
-        separator
-    )
+    tags = list_items(words, separator) if separator else words
+    return _by_row(tags, len(cells)), bool(separator)
 
 # %% ../../nbs/app/tag_tables.ipynb #246369cd
 def require_split(taggings: pd.DataFrame, separator: str | None) -> None:
@@ -282,10 +281,8 @@ class TagInput:
 
 def _open_files(args: Namespace) -> dict[str, RoleFile]:
     """The main file under "taggings", and each other one under its title."""
-    named, form = (
-        {role: getattr(args, role) for role in ROLES if getattr(args, role)},
-        form_of(args),
-    )
+    named = {role: getattr(args, role) for role in ROLES if getattr(args, role)}
+    form = form_of(args)
     files = {"taggings": (main := RoleFile(args.input, form, ROLES, named))}
     for role in named.keys() & main.columns:
         main.table.column(named[role])  # a usual name must not hide a misspelt one

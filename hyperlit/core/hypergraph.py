@@ -137,6 +137,15 @@ def _numbered(cells: "pd.Series[Any]") -> tuple[Ints, Names]:
     return renumbered[positions], as_names(names[kept]).rename(cells.name)
 
 # %% ../../nbs/core/hypergraph.ipynb #bc58f4f7
+def _with_column_names(matrix: Any) -> Any:
+    """A Polars or Arrow table as a DataFrame, and any other `matrix` as it is."""
+    if not hasattr(matrix, "schema"):
+        return matrix
+    from hyperlit.tables.cells import as_frame
+
+    return as_frame(matrix)
+
+
 def _checked_names(names: Iterable[Hashable] | None, count: int, kind: str) -> Names:
     index = as_names(range(count) if names is None else names)
     if len(index) != count:
@@ -192,6 +201,7 @@ class Hypergraph:
         attrs: Mapping[str, Any] | None = None,
     ) -> Self:
         """From nodes × edges matrices, where non-zero means member. No `heads`: undirected."""
+        tails, heads = _with_column_names(tails), _with_column_names(heads)
         if isinstance(tails, pd.DataFrame):
             nodes = tails.index if nodes is None else nodes
             edges = tails.columns if edges is None else edges

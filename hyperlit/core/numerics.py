@@ -21,7 +21,7 @@ from .errors import InputError
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.signedinteger[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
-Positions: TypeAlias = NDArray[np.uint32]  # unsigned, which spares kernels a test for negatives
+Positions: TypeAlias = NDArray[np.uint32]  # unsigned, which spares compiled code a sign test
 Incidence: TypeAlias = "sparse.csc_array[np.float64]"
 Array = TypeVar("Array", bound=NDArray[Any])
 

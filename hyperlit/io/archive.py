@@ -152,9 +152,8 @@ def _open_table(archive: zipfile.ZipFile, file: str) -> tuple[Any, int]:
     chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
     if any(it.compression != "UNCOMPRESSED" or {*it.encodings} - {"PLAIN", "RLE"} for it in chunks):
         raise ValueError(f"{file} is not stored plainly")
-    return parquet, sum(
-        chunk.num_values for chunk in chunks
-    )  # runs of nulls take no room in a file
+    cells = sum(chunk.num_values for chunk in chunks)  # runs of nulls take no room in a file
+    return parquet, cells
 
 
 def _read_table(parquet: Any, entry: dict[str, Any]) -> pd.DataFrame:

@@ -22,7 +22,7 @@ from ..core.errors import InputError, InputWarning, require_type, unknown
 from ..core.hypergraph import Hypergraph, membership_parts, require_hypergraph
 from ..core.labels import Names
 from ..core.numerics import Bools, Floats, Ints, incidence_of
-from .files import PathLike, atomic, read_text, suffix_of
+from .files import PathLike, atomic, read_text, refuse_fence, suffix_of
 from .hif import read_hif, write_hif
 from .layout import Form
 from .read import TableFile
@@ -265,6 +265,7 @@ def _parse_edges(text: str, form: Form, weighted: bool | None) -> tuple[Hypergra
 
 def _read_edges(path: PathLike, form: Form, weighted: bool | None = None) -> Hypergraph:
     text = read_text(path, form.encoding)
+    refuse_fence(text[:4096].splitlines()[:10], path)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}, line {line}: a zero byte, so this is not a list of edges")

@@ -176,7 +176,7 @@ def _fitted(header: list[str], below: TextRows) -> list[str]:
 def find_table(
     rows: TextRows, form: Form, expect: Sequence[str], file: str
 ) -> tuple[list[str], int, Form]:
-    """The names of the columns, the position of the first row of data, and the settled form."""
+    """The names of the columns, the position of the first row of data, and the form found."""
     if (at := header_row(rows, form, expect)) is not None:
         names, start = _fitted(list(rows[at]), rows[at + 1 :]), at + 1
     else:

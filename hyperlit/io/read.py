@@ -135,9 +135,8 @@ def _pandas_index(schema: pa.Schema, rows: int) -> tuple[pa.Schema, range | None
                 types = {"pandas_type": "int64", "numpy_type": "int64", "metadata": None}
                 columns = [*note["columns"], {"name": name, "field_name": name, **types}]
                 note = json.dumps(note | {"index_columns": [name], "columns": columns})
-                return schema.append(pa.field(name, pa.int64())).with_metadata(
-                    {"pandas": note}
-                ), index
+                longer = schema.append(pa.field(name, pa.int64()))
+                return longer.with_metadata({"pandas": note}), index
     return schema, None
 
 
@@ -209,9 +208,8 @@ class TableFile:
             start, done = done, done + len(chunk)
             if self._counter is not None:
                 chunk = chunk.append_column("", pa.array(self._counter[start:done], pa.int64()))
-            chunk = chunk.rename_columns(self.columns)[
-                max(first - start, 0) : first + self.rows - start
-            ]
+            without_margins = slice(max(first - start, 0), first + self.rows - start)
+            chunk = chunk.rename_columns(self.columns)[without_margins]
             for at in range(0, len(chunk), rows or len(chunk) or 1):
                 row = max(start - first, 0) + at + 1
                 yield chunk.slice(at, rows).replace_schema_metadata({_FIRST_ROW: str(row)})
@@ -306,11 +304,9 @@ def read_table(
     )
     values = {name: _values(cells[name], notations.get(name), options) for name in cells} | classes
     frame = pd.DataFrame({name: values[name] for name in table.columns}, copy=False)
-    return (
-        frame.set_index(table.index).rename_axis(_index_names(table.index))
-        if table.index
-        else frame
-    )
+    if not table.index:
+        return frame
+    return frame.set_index(table.index).rename_axis(_index_names(table.index))
 
 
 def _index_names(columns: list[str]) -> list[str | None]:

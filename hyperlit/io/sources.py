@@ -27,7 +27,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ..core.errors import InputError, InputWarning, unknown
-from .files import FileSource, encoding_of, open_text
+from .files import FileSource, encoding_of, open_text, refuse_fence
 from hyperlit.io.layout import (
     HEAD_ROWS,
     STAND_IN,
@@ -186,7 +186,8 @@ def read_delimited(
     head = _first_lines(source, encoding := form.encoding or encoding_of(source))
     separator = form.separator or find_separator(head, form)
     form = replace(form, encoding=encoding, separator=separator)
-    names, start, form = find_table(first_rows(head, form), form, expect, source.name)
+    names, start, form = find_table(rows := first_rows(head, form), form, expect, source.name)
+    refuse_fence(map("\t".join, rows[: start + 1]), source.name)
     schema = pa.schema([pa.field(name, pa.string(), metadata=UNTYPED) for name in names])
     if (bare_na := _bare_na(head, separator, names)) and '"NA"' not in head:
         bare_na, form = None, replace(form, missing=form.missing or ["NA"])

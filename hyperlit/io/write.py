@@ -28,7 +28,7 @@ from ..core.errors import InputError, InputWarning
 from .files import PathLike, atomic, suffix_of
 from .layout import distinct_names
 from .sources import UNTYPED
-from ..tables.cells import TEXT, as_arrow, as_frame, as_text, holds, without_views
+from ..tables.cells import as_arrow, as_frame, as_text, holds, without_views
 
 # %% ../../nbs/io/write.ipynb #ba237857
 _FORMULA = "|".join(

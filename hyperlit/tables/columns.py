@@ -79,11 +79,8 @@ class Column:
             numbers = read_quantities(cells, self.notation)
             return *self.bins.locate(numbers), numbers
         if self.vocabulary is None:
-            return (
-                np.zeros(0, np.int32),
-                np.zeros(0, np.int32),
-                as_vectors(cells.source, self.width),
-            )
+            no_pins = np.zeros(0, np.int32)
+            return no_pins, no_pins, as_vectors(cells.source, self.width)
         words = cells.all_words()
         if self.kind == "text":
             words = text_words(words)

@@ -40,6 +40,7 @@ class Data:
 
 
 def _incidence(rows: list[Ints], edges: list[Ints], shape: tuple[int, int]) -> Incidence:
+    """`incidence_of` for pins that come in parts, without its checks and its copy."""
     pairs = [
         np.concatenate([np.zeros(0, np.int32), *part], dtype=np.int32) for part in (rows, edges)
     ]
@@ -132,9 +133,10 @@ class Encoding:
 
     def _sorted(self, table: Any) -> tuple[Iterator[Cells], int]:
         frame, kinds = self.used(table), self.options.kinds
-        return (sort_cells(c, kinds.get(name), self.options) for name, c in frame.items()), len(
-            frame
+        cells = (
+            sort_cells(column, kinds.get(name), self.options) for name, column in frame.items()
         )
+        return cells, len(frame)
 
     def _encode(
         self, columns: Iterable[Cells], count: int, watch: bool = False

@@ -83,7 +83,7 @@ def _style(notation: Notation) -> str | bool | None:
     return notation.day_first if notation.kind == "date" else notation.decimal
 
 
-def _settle(
+def _choose(
     name: Hashable, column: ColumnSummary, fits: dict[Notation, Floats], styles: Collection[object]
 ) -> Notation:
     """The one of the `fits` that is meant, in a table whose other columns have these `styles`."""
@@ -115,10 +115,8 @@ def _possible(name: Hashable, table: TableSummary) -> dict[Notation, Floats]:
         return {}
     if len(column.words):
         return _fitting(column, options, name in options.numeric)
-    kind, every = (
-        "date" if "date" in column.stored else "number",
-        possible_notations(column.words.values, options),
-    )
+    kind = "date" if "date" in column.stored else "number"
+    every = possible_notations(column.words.values, options)
     return {notation: np.zeros(0) for notation in every if notation.kind == kind}
 
 
@@ -129,7 +127,7 @@ def choose_notations(table: TableSummary) -> dict[Hashable, Notation]:
     styles = {_style(notation) for notation in settled if notation.kind != "time"}
     if "," not in styles and any(_has_fractions(table.columns[name]) for name in fits):
         styles.add(".")
-    return {name: _settle(name, table.columns[name], fit, styles) for name, fit in fits.items()}
+    return {name: _choose(name, table.columns[name], fit, styles) for name, fit in fits.items()}
 
 # %% ../../nbs/tables/notation.ipynb #69f94ca3
 def read_quantities(cells: Cells, notation: Notation) -> Floats:

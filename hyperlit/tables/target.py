@@ -19,9 +19,16 @@ import pandas as pd
 import pyarrow as pa
 
 from ..core.errors import InputError, InputWarning, first_few, unknown
-from ..core.labels import MAX_CLASSES, Names, as_names, encode_labels, require_unique
+from hyperlit.core.labels import (
+    MAX_CLASSES,
+    Names,
+    as_names,
+    encode_labels,
+    is_blank,
+    require_unique,
+)
 from ..core.numerics import Ints
-from .cells import MAYBE_MISSING, TEXT, TableOptions, clean, fold
+from .cells import MAYBE_MISSING, TEXT, TableOptions, as_digits, clean, fold
 from .leaks import earlier_answers
 from .words import spellings
 
@@ -150,7 +157,7 @@ class Target:
 
     @classmethod
     def of(cls, name: Hashable, counts: Counter[Hashable], options: TableOptions) -> Self:
-        """Settle the classes of the column `name`, which has these `counts` of cells."""
+        """Find the classes of the column `name`, which has these `counts` of cells."""
         by_cell = _class_by_cell(name, counts, options)
         sizes: Counter[Hashable] = Counter()
         for cell, label in by_cell.items():
@@ -188,6 +195,19 @@ def _holders(table: pd.DataFrame, codes: Ints, classes: Names) -> list[Hashable]
     ]
 
 
+def _warn_if_unlike(column: "pd.Series[Any]", codes: Ints, classes: Names) -> None:
+    """Warn if a `column` that is left out for its name disagrees with the labels."""
+    cells = column.astype(object).to_numpy()
+    both = (codes >= 0) & ~is_blank(cells)
+    pairs = zip(cells[both], classes[codes[both]].tolist(), strict=True)
+    if any(as_digits(str(cell)) != as_digits(str(label)) for cell, label in pairs):
+        message = (
+            f"column {column.name!r}: not used, as the labels have its name, though their values "
+            "differ; to learn from it, rename the Series of labels, or else name it in ignore"
+        )
+        warnings.warn(message, InputWarning, stacklevel=3)
+
+
 def table_labels(
     table: pd.DataFrame, labels: Any, options: TableOptions
 ) -> tuple[Ints, Names, TableOptions]:
@@ -206,5 +226,7 @@ def table_labels(
     is_arrow = isinstance(labels, pa.Array | pa.ChunkedArray)
     codes, classes = encode_labels(table.index, labels.to_pylist() if is_arrow else labels)
     _warn_of_slips(name or "labels", Counter(classes[codes[codes >= 0]].tolist()))
+    if is_column and name not in options.ignore:
+        _warn_if_unlike(table[name], codes, classes)
     sources = [name] if is_column else _holders(table, codes, classes)
     return codes, classes, without_labels(options, table, *sources)
