@@ -119,9 +119,9 @@ def arranged(
     sample = Task(some, codes[labels], weights, space.groups, checked)
 
     linked = encoding is None or (inputs.totals is None and is_linked(nodes.pins, weights))
-    is_sparse = nodes.pins.nnz < max(10, _small(len(nodes))) * len(weights)
-    has_points = bool(np.ptp(some.points.coordinates, axis=0).any()) and bool(
-        encoding or nodes.vectors or not is_sparse
+    is_dense = nodes.pins.nnz >= min(max(10, _small(len(nodes))) * len(weights), 100 * len(nodes))
+    has_points = bool(encoding or nodes.vectors or is_dense) and bool(
+        np.ptp(some.points.coordinates, axis=0).any()
     )
     return Arranged(
         whole, sample, space, order, sampled, inputs.classes[classes], linked, has_points
