@@ -42,6 +42,7 @@ website:
               - experiments/accuracy.ipynb
               - experiments/accuracy_hypergraphs.ipynb
               - experiments/classifier_speed.ipynb
+              - experiments/text.ipynb
               - experiments/labelling.ipynb
               - experiments/tagging.ipynb
               - experiments/tagging_speed.ipynb
@@ -117,6 +118,7 @@ website:
               - learning/classify.ipynb
               - learning/task.ipynb
               - learning/placing.ipynb
+              - learning/learners.ipynb
               - learning/neighbourhoods.ipynb
               - learning/hypergraph_learners.ipynb
               - learning/column_learners.ipynb
@@ -129,14 +131,13 @@ website:
               - learning/model.ipynb
               - learning/explain.ipynb
               - learning/quality.ipynb
+              - learning/first.ipynb
               - learning/active.ipynb
               - learning/audit.ipynb
               - learning/estimator.ipynb
               - learning/saving.ipynb
               - learning/streaming.ipynb
               - learning/sampling.ipynb
-              - learning/first.ipynb
-              - learning/learners.ipynb
           - section: Recommending tags
             contents:
               - tagging/recommend.ipynb
@@ -153,18 +154,19 @@ website:
               - app/label_table.ipynb
               - app/label_nodes.ipynb
               - app/answers.ipynb
-              - app/predict.ipynb
               - app/next.ipynb
+              - app/sheet.ipynb
+              - app/merge.ipynb
+              - app/audit.ipynb
+              - app/audit_table.ipynb
+              - app/predict.ipynb
+              - app/predict_table.ipynb
               - app/tag.ipynb
+              - app/tag_tables.ipynb
               - app/demo.ipynb
               - app/drawing.ipynb
               - app/plots.ipynb
               - app/report.ipynb
               - app/labeller.ipynb
-              - app/sheet.ipynb
               - app/widget.ipynb
-              - app/audit.ipynb
-              - app/merge.ipynb
-              - app/predict_table.ipynb
               - app/site.ipynb
-              - app/tag_tables.ipynb
