@@ -53,5 +53,5 @@ def uci_task(name: str) -> BinaryTask:
 def toy_task(rows: int = 300) -> BinaryTask:
     """A random table of three columns with twelve values each."""
     cells = np.random.default_rng(0).integers(12, size=(rows, 3))
-    table = pd.DataFrame(cells.astype(str), columns=["p", "q", "r"])
+    table = pd.DataFrame(cells, columns=["p", "q", "r"], dtype="category")
     return BinaryTask(Hypergraph.from_table(table), np.where(cells[:, 0] < 6, 1, -1))
