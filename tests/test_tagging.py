@@ -299,7 +299,7 @@ def test_a_saved_model_gives_the_same_answers(tmp_path, method):
 
 
 def test_a_file_of_format_version_1_opens():
-    archive = read_archive(Path(__file__).with_name("recommender-v1.hyperlit"))
+    archive = read_archive(Path(__file__).parent / "files" / "recommender-v1.hyperlit")
     for name, table in example_tables().items():
         assert archive.tables[name].to_numpy().tolist() == table.to_numpy().tolist()
     assert hl.TagRecommender.from_archive(archive).recommend("p5").tag[0] == "dome"
