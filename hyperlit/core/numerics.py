@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Floats', 'Ints', 'Bools', 'Positions', 'Incidence', 'Array', 'MAX_SIZE', 'read_only', 'as_incidence', 'incidence_of',
-           'pin_edges', 'dot', 'reciprocal', 'squared_norms', 'unit_rows', 'softmax', 'least', 'inverse_of', 'batches',
+           'pin_edges', 'dot', 'reciprocal', 'squared_norms', 'unit_rows', 'least', 'inverse_of', 'batches',
            'deal_folds']
 
 # %% ../../nbs/core/numerics.ipynb #c22f7da7
@@ -85,14 +85,6 @@ def squared_norms(rows: Any) -> Floats:
 def unit_rows(rows: Any) -> Any:
     """`rows` scaled to length 1; a row of zeros stays as it is."""
     return sparse.diags_array(np.sqrt(reciprocal(squared_norms(rows)))) @ rows
-
-# %% ../../nbs/core/numerics.ipynb #c8f78744
-def softmax(scores: NDArray[Any]) -> NDArray[Any]:
-    """Rows of probabilities in proportion to `exp(scores)`."""
-    powers = np.subtract(scores, scores.max(axis=1, keepdims=True), order="F")
-    np.exp(powers, out=powers)
-    powers /= powers.sum(axis=1, keepdims=True)
-    return np.asarray(powers)
 
 # %% ../../nbs/core/numerics.ipynb #0e265031
 def least(values: Array, count: int) -> tuple[Ints, Array]:

@@ -9,8 +9,9 @@ __all__ = ['NOISE', 'MAX_PICKS', 'MAX_CANDIDATES', 'MIN_LABELS', 'most_typical',
 import numpy as np
 import pandas as pd
 
-from ..core.numerics import Bools, Floats, Ints, squared_norms
+from ..core.numerics import Bools, Floats, Ints
 from ..core.runtime import one_blas_thread
+from .gaussian_process import matern
 
 # %% ../../nbs/learning/active.ipynb #185dbdf4
 NOISE = 0.05
@@ -20,10 +21,8 @@ def _covariance(points: Floats, labelled: Floats, width: float) -> Floats:
     """The covariance among `points` that is left once the `labelled` points are observed."""
     both, count = np.vstack([points, labelled]), len(points)
     both -= both.mean(axis=0)
-    norms = squared_norms(both)
-    squares = np.maximum(norms[:, None] + norms - 2 * both @ both.T, 0)
-    distances = np.sqrt(3 * squares / (squares.mean() + 1e-12)) / width
-    kernel = (1 + distances) * np.exp(-distances)
+    both /= width * np.sqrt(2 * both.var(axis=0).sum() + 1e-12)  # the typical distance
+    kernel = matern(both, both)
     across, known = kernel[count:, :count], kernel[count:, count:] + NOISE * np.eye(len(labelled))
     return np.asarray(kernel[:count, :count] - across.T @ np.linalg.solve(known, across))
 

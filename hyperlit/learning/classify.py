@@ -230,8 +230,8 @@ def _next_to_label(result: Classification, count: int) -> Names:
     order, _ = arrange(inputs.keys(result.nodes, inputs.names), inputs.codes, inputs.seed)
     labels = int((inputs.codes >= 0).sum())
     rows = np.append(order[:labels][:MAX_UNLABELLED], order[labels:][: max(MAX_UNLABELLED, count)])
-    nodes, metric = model.data.place(result.nodes[rows]), model.intervals.metric
-    points = nodes.points.coordinates * (1 if metric is None else metric.stretch)
+    nodes = model.data.place(result.nodes[rows])
+    points = nodes.points.coordinates * model.stretch
     probabilities = result.probabilities.to_numpy()[rows][:, sorted_order(model.classes).argsort()]
     codes = model.recode(inputs.codes[rows])
     return inputs.names[

@@ -102,7 +102,7 @@ def _evidence(model: Model, node: Nodes, credits: Floats, code: int) -> pd.DataF
 
 # %% ../../nbs/learning/explain.ipynb #5ee26e66
 def _similar(model: Model, node: Nodes, count: int = 3) -> pd.DataFrame:
-    data, metric = model.data, model.intervals.metric
+    data, stretch = model.data, model.stretch
     codes = data.sample.codes
     if data.linked and not node.vectors:
         pins = data.whole.nodes.pins
@@ -110,7 +110,6 @@ def _similar(model: Model, node: Nodes, count: int = 3) -> pd.DataFrame:
         shared = own[data.sampled[: len(codes)]] @ (1 / own.sum(axis=0).clip(1))
         found = np.argsort(-shared, kind="stable")[: min(count, np.count_nonzero(shared))]
     else:
-        stretch = 1 if metric is None else metric.stretch
         labelled = data.sample.nodes.points.coordinates[: min(len(codes), 20_000)] * stretch
         found = nearest(labelled, data.place(node).points.coordinates * stretch, count)[0][0]
     names = model.inputs.names[data.order[data.sampled[found]]]

@@ -76,6 +76,11 @@ class Model:
         return self.inputs.table_encoding
 
     @property
+    def stretch(self) -> Floats | float:
+        """The factor that the labels have taught for each coordinate; 1 if they taught none."""
+        return 1.0 if self.intervals.metric is None else self.intervals.metric.stretch
+
+    @cached_property
     def totals(self) -> Ints:
         """The number of labels of each class in all the data, and then of unlabelled nodes."""
         inputs, order = self.inputs, self.inputs.classes.get_indexer(self.classes)
@@ -157,8 +162,7 @@ class Model:
 
     @cached_property
     def _novelty(self) -> Novelty:
-        metric = self.intervals.metric
-        return Novelty.of(self.data, 1.0 if metric is None else np.sqrt(metric.stretch))
+        return Novelty.of(self.data, np.sqrt(self.stretch))
 
     @cached_property
     def quality(self) -> Quality:

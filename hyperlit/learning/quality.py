@@ -10,10 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from ..core.errors import first_few
 from ..core.labels import Names
-from ..core.numerics import Floats, Ints, softmax
+from ..core.numerics import Floats, Ints
 from ..core.runtime import one_blas_thread
 
 # %% ../../nbs/learning/quality.ipynb #18758496
@@ -25,7 +26,7 @@ def _logs(probabilities: Floats) -> Floats:
 
 
 def _recalibrated(logs: Floats, parameters: Floats) -> Floats:
-    return softmax(parameters[0] * logs + parameters[1:])
+    return np.asarray(softmax(parameters[0] * logs + parameters[1:], axis=1))
 
 
 def _posterior(held_out: Floats, codes: Ints) -> tuple[Floats, Floats]:

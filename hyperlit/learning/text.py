@@ -16,10 +16,11 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
 from sklearn.svm import LinearSVC
 
 from ..core.neighbours import NeighbourIndex
-from ..core.numerics import Bools, Floats, Ints, reciprocal, softmax
+from ..core.numerics import Bools, Floats, Ints, reciprocal
 from ..core.runtime import checkpoint
 from .task import Fitted, Nodes, Scorer, Task, cross_validated, log_scores, shrunk
 from ..tables.embedding import Vectors
@@ -152,7 +153,7 @@ def randomness(points: Vectors, labelled: Ints) -> float:
 
 def offsets(scores: Vectors, shares: Floats, trust: float) -> Any:
     """What to add to `scores` for the classes to get their `shares`, as far as we `trust` those."""
-    probabilities, factors = softmax(scores) + 1e-20, np.ones_like(shares)
+    probabilities, factors = softmax(scores, axis=1) + 1e-20, np.ones_like(shares)
     for _ in range(5):
         found = reciprocal(probabilities @ factors) @ probabilities / len(scores)
         factors = (shares / found) ** trust
@@ -199,7 +200,7 @@ class SelfTrainer:
         for _ in range(rounds):
             checkpoint()
             scores = model(texts)
-            guesses = np.ascontiguousarray(softmax(scores + offsets(scores, shares, trust)))
+            guesses = np.ascontiguousarray(softmax(scores + offsets(scores, shares, trust), axis=1))
             guesses[labelled] = targets
             bayes = NaiveBayes.fit(self.having, guesses, is_guess)
             ridge = Ridge.fit(texts.points, self.influence, guesses, is_guess)
@@ -224,7 +225,7 @@ class TextScorer:
 
     def __call__(self, nodes: Nodes) -> Any:
         texts = self.landmarks(_vectors(nodes, self.columns))
-        return log_scores(np.mean([softmax(model(texts)) for model in self.models], axis=0))
+        return log_scores(np.mean([softmax(model(texts), axis=1) for model in self.models], axis=0))
 
 
 def self_training(task: Task, columns: Bools | slice = np.s_[:]) -> Fitted:

@@ -14,8 +14,9 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import optimize, sparse
+from scipy.special import softmax
 
-from ..core.numerics import Bools, Floats, Ints, softmax
+from ..core.numerics import Bools, Floats, Ints
 from ..core.runtime import Progress, one_blas_thread, silent, stage
 from hyperlit.tagging.products import (
     Singles,
@@ -294,7 +295,9 @@ class LearnedTagger:
         """The `count` best new tags for one batch of `items`, scored by their shares p."""
         found = self.shortlister(items, max(count, CANDIDATES))
         scores = np.where(found.tags >= 0, self.reranker.scores(found.inputs), -1e30)
-        slots, best = top_scores(softmax(scores.astype(np.float64)) * (found.tags >= 0), count)
+        slots, best = top_scores(
+            softmax(scores.astype(np.float64), axis=1) * (found.tags >= 0), count
+        )
         chosen = np.arange(len(slots))[:, None], slots
         others = [at for at, walk in enumerate(found.walks) if walk.route != POPULAR]
         popular_only = found.inputs[chosen][:, :, others].max(axis=2) <= 0
