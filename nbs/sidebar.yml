@@ -83,7 +83,6 @@ website:
               - tables/points.ipynb
               - tables/target.ipynb
               - tables/leaks.ipynb
-              - tables/drift.ipynb
               - tables/related.ipynb
           - section: Files
             contents:
@@ -151,16 +150,12 @@ website:
             contents:
               - app/cli.ipynb
               - app/label.ipynb
-              - app/label_table.ipynb
               - app/label_nodes.ipynb
               - app/answers.ipynb
               - app/next.ipynb
               - app/sheet.ipynb
-              - app/merge.ipynb
               - app/audit.ipynb
-              - app/audit_table.ipynb
               - app/predict.ipynb
-              - app/predict_table.ipynb
               - app/tag.ipynb
               - app/tag_tables.ipynb
               - app/demo.ipynb
@@ -168,5 +163,4 @@ website:
               - app/plots.ipynb
               - app/report.ipynb
               - app/labeller.ipynb
-              - app/widget.ipynb
               - app/site.ipynb

@@ -283,5 +283,5 @@ def test_a_saved_model_does_not_replace_a_sheet_of_answers(tmp_path, capsys):
     (sheet := tmp_path / "sheet.csv").write_text("typed by hand")
     options = ["--target", "class", "--answers", str(sheet), "--save", str(sheet)]
     assert main(["label", str(tmp_path / "table.csv"), *options]) == 1
-    assert "the model would replace" in capsys.readouterr().err
+    assert "would lose" in capsys.readouterr().err
     assert sheet.read_text() == "typed by hand"

@@ -118,6 +118,24 @@ def test_related_files_at_once_in_chunks_and_next_month(run):
     assert "nothing on these rows" in run("predict whole.hyperlit new.csv", status=1)
 
 
+def test_next_chooses_rows_by_their_related_files(run):
+    for rows in (OLD, OLD.assign(churn=None)):  # with a model, and without
+        rows[["customer", "churn"]].to_csv("old.csv", index=False)
+        run("next old.csv --target churn --related orders.csv buyer customer -k 6 -o todo.csv")
+        assert set(SIDE[pd.read_csv("todo.csv")["hyperlit_row"] - 1]) == {0, 1}
+
+
+def test_a_cluster_gives_the_same_answers(run, model):
+    from distributed import LocalCluster
+
+    predict = f"predict {model} new.csv --novelty --explain 33 --chunk-rows 15"
+    said = run(f"{predict} -o here.csv")
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with LocalCluster(n_workers=1, processes=False, **local) as cluster:
+        assert said in run(f"{predict} -o there.csv --scheduler {cluster.scheduler_address}")
+    assert Path("there.csv").read_text() == Path("here.csv").read_text()
+
+
 def test_a_model_from_python_is_applied(run):
     table = OLD.assign(churn=OLD["churn"].map({"stays": 0, "leaves": 1}).astype("Int64"))
     hl.classify(table.drop(columns="customer"), "churn", method="spreading").save("m")
@@ -149,13 +167,13 @@ def test_directed_links_come_from_two_columns(run):
     [
         ("predict new.csv old.csv", "not a model saved by hyperlit"),
         ("predict {model} orders.csv", "there is no column 'plan'"),
-        ("predict {model} new.csv -o {model}", "would replace"),
+        ("predict {model} new.csv -o {model}", "would lose"),
         ("predict {model} new.csv --explain 41", "from 1 to 40"),
         ("predict {model} new.csv --related orders.csv", "in order: none"),
-        ("label old.csv --target churn --save old.csv", "the model would replace old.csv"),
+        ("label old.csv --target churn --save old.csv", "would lose"),
         ("label old.csv --target churn --save nowhere/m", "no such folder"),
         ("label old.csv --target churn --related orders.csv", "name the column that links it"),
-        ("label old.csv --target churn --related orders.csv buyer -o orders.csv", "would replace"),
+        ("label old.csv --target churn --related orders.csv buyer -o orders.csv", "would lose"),
     ],
 )
 def test_a_mistake_is_named(run, model, line, message):

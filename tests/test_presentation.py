@@ -139,7 +139,7 @@ def test_a_report_on_a_hypergraph_with_nothing_to_infer(folder):
     ("arguments", "cause"),
     [
         ("--target class --report table.csv", "name of an .html file"),
-        ("--target class --report out.html -o out.html", "would replace"),
+        ("--target class --report out.html -o out.html", "would lose"),
         ("--target class --report nowhere/out.html -o out.csv", "cannot write nowhere"),
         ("--target class --report out.html --chunk-rows 10", "for a table in memory"),
         ("--target other --report out.html", "no column"),

@@ -115,7 +115,8 @@ def test_the_file_of_version_1_opens():
     kinds = "number number date category category list list text vector"
     assert model.columns["treatment"].tolist()[:9] == kinds.split()
     assert {"street = main", "goods has g1", "sales.item has item 0"} <= {*model.hypergraph.edges}
-    assert 1300 < model.nodes.numbers[:, 1].mean() < 2100  # the rents have a decimal comma
+    rents = model.nodes.numbers[:, model.model.encoding.number_columns.index("rent")]
+    assert 1300 < rents.mean() < 2100  # they have a decimal comma
 
 
 def test_the_hypergraph_of_version_1_opens():
@@ -152,6 +153,23 @@ def test_a_long_table_is_saved_as_its_sample(tmp_path, method):
     assert_frame_equal(loaded.predict(table[-200:]), result.table[-200:])
     assert_frame_equal(loaded.table, result.table.loc[loaded.names])
     assert loaded.names.is_unique and loaded.explain(loaded.names[-1]).status == "inferred"
+
+
+def test_the_order_of_the_columns_does_not_matter():
+    table, truth = shops()
+    table = table.assign(twin=table["parking"].array[::-1], reply=table["review"].array[::-1])
+    forwards, backwards = (hl.classify(rows, truth[:12]) for rows in (table, table.iloc[:, ::-1]))
+    assert_frame_equal(forwards.probabilities, backwards.probabilities, atol=1e-6)
+
+
+def test_a_sample_whose_index_repeats_keeps_its_rows(tmp_path):
+    import dask.dataframe as dd
+
+    table = pd.DataFrame({"size": np.random.default_rng(0).normal(size=10_100)})
+    table["kind"] = np.sign(table["size"][:20])
+    halves = [half.reset_index(drop=True) for half in (table[:5050], table[5050:])]
+    hl.classify(dd.from_map(pd.DataFrame, halves), "kind", method="interval").save(tmp_path / "m")
+    assert len(hl.load(tmp_path / "m").table) == 10_020
 
 
 def test_a_dask_result_is_saved(tmp_path):

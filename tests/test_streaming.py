@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
-from hyperlit.app import label_table
+from hyperlit.app import label as label_command
 from hyperlit.app.cli import main
 from hyperlit.core.errors import InputError
 from hyperlit.io.read import TableFile
@@ -164,7 +164,7 @@ def test_the_command_streams_a_large_file_by_itself(suffix, tmp_path, monkeypatc
     (table.to_csv if suffix == ".csv" else table.to_parquet)(source, index=False)
     options = ["--method", "interval", "--lists", "tags"]
     expected, summary = label(source, tmp_path / f"whole{suffix}", *options), capsys.readouterr()
-    monkeypatch.setattr(label_table, "MAX_CELLS", 1000)
+    monkeypatch.setattr(label_command, "MAX_CELLS", 1000)
     monkeypatch.delattr(TableFile, "whole")
     assert_same(label(source, tmp_path / f"out{suffix}", *options), expected)
     assert capsys.readouterr().err.splitlines()[-4:] == summary.err.splitlines()[-4:]
@@ -246,9 +246,9 @@ def test_a_dask_process_without_hyperlit_is_named(lacking, monkeypatch):
 
 STALLED = """
 import sys, time
-from hyperlit.app import cli, label_table
+from hyperlit.app import cli, label
 
-answer, calls = label_table.answer_chunk, []
+answer, calls = label.answer_chunk, []
 
 def stall_at_the_fifth_chunk(*args):
     calls.append(1)
@@ -257,7 +257,7 @@ def stall_at_the_fifth_chunk(*args):
     time.sleep(0.3 * (len(calls) >= 5))
     return answer(*args)
 
-label_table.answer_chunk = stall_at_the_fifth_chunk
+label.answer_chunk = stall_at_the_fifth_chunk
 sys.exit(cli.main(sys.argv[1:]))
 """
 

@@ -132,10 +132,8 @@ def test_without_columns_to_go_by_it_says_that_it_guessed(capfd):
     command = "tag films.csv --split ; --ignore title year --untagged -k 1"
     assert main(command.split()) == 0
     said = capfd.readouterr().err
-    assert (
-        "popularity alone for these items: 840, 850" in said
-        and "Not used: title, year, kind, reels" in said
-    )
+    assert "popularity alone for these items: 840, 850" in said
+    assert "year (left out), kind (one value throughout), reels" in said
     assert main([*command.split(), "--mark-popular"]) == 0
     assert pd.read_csv(io.StringIO(capfd.readouterr().out)).popular_only.all()
 
@@ -194,12 +192,12 @@ def test_it_reads_standard_input_and_reports_on_standard_error():
         (["taggings.csv", "--friends", "groups.csv"], "groups.csv has no column 'friend'"),
         (["taggings.csv", "--features", "taggings.csv"], "'p1' occurs more than once"),
         (["taggings.csv", "--features", "features.csv", "--text", "blu"], "did you mean 'blue'"),
-        (["taggings.csv", "--save", "taggings.csv"], "would lose its data"),
+        (["taggings.csv", "--save", "taggings.csv"], "would lose"),
         (["photos.csv", "--item", "foto", "--split", ";"], "no column 'foto'"),
         (["taggings.csv", "--only", "p9"], "there is no item 'p9'"),
         (["taggings.csv", "--explain", "p9"], "there is no item 'p9'"),
         (["taggings.csv", "-k", "0"], "k must be a whole number of at least 1"),
-        (["taggings.csv", "--places", "out.csv"], "would lose its data"),
+        (["taggings.csv", "--places", "out.csv"], "would lose"),
         (["absent.csv"], "absent.csv"),
     ],
 )

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['PathLike', 'FileSource', 'copied', 'source_of', 'encoding_of', 'open_text', 'read_text', 'refuse_fence', 'atomic',
-           'suffix_of', 'is_among']
+           'suffix_of', 'refuse_overwriting']
 
 # %% ../../nbs/io/files.ipynb #2daeb945
 import atexit
@@ -183,10 +183,13 @@ def suffix_of(path: PathLike | None) -> str:
     return Path(os.fspath(path or "").lower().removesuffix(".gz")).suffix
 
 
-def is_among(path: PathLike, others: Iterable[PathLike | None]) -> bool:
-    """Whether `path` is the same file as one of the `others`. None and "-" are no file."""
-    files = [Path(name).expanduser().resolve() for name in (path, *others) if name and name != "-"]
-    return path != "-" and any(
-        other == files[0] or (other.exists() and files[0].exists() and other.samefile(files[0]))
-        for other in files[1:]
-    )
+def _is_same(one: PathLike, other: PathLike) -> bool:
+    first, second = (Path(name).expanduser().resolve() for name in (one, other))
+    return first == second or (first.exists() and second.exists() and first.samefile(second))
+
+
+def refuse_overwriting(path: PathLike | None, *others: PathLike | None) -> None:
+    """Refuse to write to `path` if it is one of the `others`. None and "-" are no file."""
+    kept = [name for name in others if name and name != "-"]
+    if path and path != "-" and any(_is_same(path, name) for name in kept):
+        raise InputError(f"writing over {path} would lose what it holds; choose another name")

@@ -21,7 +21,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..core.errors import InputError, InputWarning, require_type
+from ..core.errors import InputError, InputWarning, OpenQuestion, require_type
 from ..core.runtime import in_parallel
 from . import sources
 from .files import FileSource, PathLike, copied, source_of
@@ -38,7 +38,7 @@ from ..tables.cells import TableOptions, as_arrow, as_frame, as_text, fold
 from ..tables.columns import Column, warn_of_guesses
 from ..tables.notation import choose_notations, read_quantities, stray_remark, values_of
 from ..tables.summary import Cells, TableSummary, sort_table
-from ..tables.target import OpenQuestion, Target, count_labels
+from ..tables.target import Target, count_labels
 from ..tables.values import Notation, is_quantity
 from ..tables.words import Words
 

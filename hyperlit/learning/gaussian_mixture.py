@@ -13,11 +13,10 @@ import numpy as np
 from scipy import linalg
 from scipy.special import softmax
 
-from ..core.numerics import Floats, Ints, squared_norms
+from ..core.numerics import Floats, Ints, leading_axes, squared_norms
 from ..core.runtime import checkpoint
 from .gaussian_process import matern, ridge
 from .task import Fitted, Nodes, Task, cross_validated, log_scores
-from ..tables.points import leading_axes
 
 # %% ../../nbs/learning/gaussian_mixture.ipynb #3b66acc8
 def whitening(points: Floats) -> Floats:

@@ -114,7 +114,7 @@ class TableSample:
         """From some `rows`, their encoded `data`, and their `codes`."""
         encoding, classes = settings.table_encoding, len(settings.classes)
         salts = pd.util.hash_array(np.array([*map(repr, settings.classes), ""], object))
-        keys = row_keys(data, settings.seed) ^ salts[codes].view(np.int64)  # of row and label
+        keys = row_keys(data, encoding, settings.seed) ^ salts[codes].view(np.int64)  # and label
         rows = encoding.used(rows)
 
         def sample(size: int, chosen: Any) -> Sample:

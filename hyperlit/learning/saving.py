@@ -207,9 +207,8 @@ def load(path: PathLike, embed: Any = None) -> Any:
         model = fit(inputs, nodes, progress)
     if inputs.totals is not None:  # a sample repeats the rows that were common
         rows: Any = inputs.source
-        first = np.flatnonzero(~pd.Index(zip(rows.index, inputs.codes, strict=True)).duplicated())
-        inputs, nodes = (
-            replace(inputs, source=rows.iloc[first], codes=inputs.codes[first]),
-            nodes[first],
-        )
+        identities = zip(rows.index, inputs.keys(nodes, rows.index), inputs.codes, strict=True)
+        first = np.flatnonzero(~pd.Index(identities).duplicated())
+        inputs = replace(inputs, source=rows.iloc[first], codes=inputs.codes[first])
+        nodes = nodes[first]
     return Classification(model, nodes, inputs.names, inputs.codes, inputs)

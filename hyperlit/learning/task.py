@@ -115,12 +115,12 @@ def graph_nodes(H: Hypergraph, features: Any = None) -> Nodes:
     return replace(table_nodes(data, features), sides=sides)
 
 # %% ../../nbs/learning/task.ipynb #1b32e371
-def row_keys(data: Data, seed: int) -> Ints:
+def row_keys(data: Data, encoding: Encoding, seed: int) -> Ints:
     """A random key for each row, which depends on its content alone."""
     pins = data.pins.tocoo()
     salts = np.random.default_rng(seed).integers(2**64, size=pins.shape[1] + 1, dtype=np.uint64)
     keys = np.full(len(data), salts[-1])
-    np.add.at(keys, pins.row, salts[pins.col])
+    np.add.at(keys, pins.row, salts[encoding.edge_ranks][pins.col])
     columns = [*data.numbers.T, *(np.asarray(m.sum(axis=1)) for m in data.vectors.values())]
     parts = [(np.nan_to_num(column, nan=np.pi) + 0.0).view(np.uint64) for column in columns]
     parts += [pd.util.hash_array(t.fill_null("").to_numpy(False)) for t in data.texts.values()]
@@ -192,7 +192,7 @@ class Inputs:
 
     def keys(self, nodes: Nodes, names: Names) -> Ints:
         """The keys of any `nodes` of this kind."""
-        return name_keys(names) if self.encoding is None else row_keys(nodes, self.seed)
+        return row_keys(nodes, self.encoding, self.seed) if self.encoding else name_keys(names)
 
 # %% ../../nbs/learning/task.ipynb #69f6d420
 def check_settings(method: str, seed: int, features: Any = None) -> None:

@@ -20,12 +20,11 @@ from scipy.special import softmax
 from sklearn.svm import LinearSVC
 
 from ..core.neighbours import NeighbourIndex
-from ..core.numerics import Bools, Floats, Ints, reciprocal
+from ..core.numerics import Bools, Floats, Ints, Singles, reciprocal, unit_rows
 from ..core.runtime import checkpoint
 from .task import Fitted, Nodes, Scorer, Task, cross_validated, log_scores, shrunk
-from ..tables.embedding import Vectors
 from ..tables.points import Points
-from ..tables.text import Terms, TextVectors, commonest, unit
+from ..tables.text import Terms, TextVectors, commonest
 
 # %% ../../nbs/learning/text.ipynb #6c02d58a
 ALPHA, NEIGHBOURS, MAX_LANDMARKS = 0.7, 10, 12_000
@@ -36,8 +35,8 @@ class Texts:
     """Some texts, as the models on this page see them."""
 
     terms: Terms  # each row sums to at most 1
-    points: Vectors  # the centred dense vectors, and a 1 for the intercept
-    smoothed: Vectors  # the same, smoothed
+    points: Singles  # the centred dense vectors, and a 1 for the intercept
+    smoothed: Singles  # the same, smoothed
     nearest: Ints  # the position of the nearest landmark among the nodes
 
 
@@ -45,11 +44,11 @@ class Texts:
 class Landmarks:
     """Makes `Texts` of the vectors of any texts."""
 
-    vocabulary: Ints  # the terms that are kept
-    centre: Vectors
+    kept: Ints  # the positions of the terms that are used
+    centre: Singles
     nodes: Ints
     index: NeighbourIndex
-    smoothed: Vectors
+    smoothed: Singles
 
     @classmethod
     def of(cls, vectors: TextVectors, most_terms: int) -> tuple[Self, Texts]:
@@ -59,32 +58,32 @@ class Landmarks:
         centre = vectors.dense[nodes].mean(axis=0)
         points = _centred(vectors.dense, centre)
         index = NeighbourIndex(points[nodes])
-        vocabulary = commonest(vectors.terms.count_nonzero(axis=0), most_terms)
+        kept = commonest(vectors.terms.count_nonzero(axis=0), most_terms)
         links, nearest = _links(index, points, len(nodes))
         smoothed = points[nodes]
         for _ in range(7):
             smoothed = (1 - ALPHA) * points[nodes] + ALPHA * (links[nodes] @ smoothed)
-        landmarks = cls(vocabulary, centre, nodes, index, smoothed)
+        landmarks = cls(kept, centre, nodes, index, smoothed)
         return landmarks, landmarks._texts(vectors.terms, points, links, nearest)
 
     def __call__(self, vectors: TextVectors) -> Texts:
         points = _centred(vectors.dense, self.centre)
         return self._texts(vectors.terms, points, *_links(self.index, points, len(self.nodes)))
 
-    def _texts(self, terms: Terms, points: Vectors, links: Terms, nearest: Ints) -> Texts:
-        smoothed = unit((1 - ALPHA) * points + ALPHA * (links @ self.smoothed))
+    def _texts(self, terms: Terms, points: Singles, links: Terms, nearest: Ints) -> Texts:
+        smoothed = unit_rows((1 - ALPHA) * points + ALPHA * (links @ self.smoothed))
         ones = np.ones((len(points), 1), np.float32)
-        shares = unit(terms.copy(), "l1")[:, self.vocabulary]
+        shares = unit_rows(terms.copy(), "l1")[:, self.kept]
         return Texts(
             shares, np.hstack([points, ones]), np.hstack([smoothed, ones]), self.nodes[nearest]
         )
 
 
-def _centred(dense: Vectors, centre: Vectors) -> Any:
-    return unit(dense - centre * dense.any(axis=1, keepdims=True))
+def _centred(dense: Singles, centre: Singles) -> Any:
+    return unit_rows(dense - centre * dense.any(axis=1, keepdims=True))
 
 
-def _links(index: NeighbourIndex, points: Vectors, count: int) -> tuple[Terms, Ints]:
+def _links(index: NeighbourIndex, points: Singles, count: int) -> tuple[Terms, Ints]:
     """The rows of W for `points`, and the nearest landmark of each."""
     near, distances = index.query(points, NEIGHBOURS + 1)
     cosines = (1 - distances**2 / 2).clip(0) * points.any(axis=1, keepdims=True)
@@ -92,10 +91,10 @@ def _links(index: NeighbourIndex, points: Vectors, count: int) -> tuple[Terms, I
     links = sparse.csr_array(
         (cosines.ravel(), near.ravel(), starts), (len(near), count), np.float32
     )
-    return unit(links, "l1"), near[:, 0]
+    return unit_rows(links, "l1"), near[:, 0]
 
 # %% ../../nbs/learning/text.ipynb #ad8873a2
-def influence(points: Vectors, penalty: float) -> Vectors:
+def influence(points: Singles, penalty: float) -> Singles:
     """The matrix M of ridge regression. The last coordinate, the intercept, has no penalty."""
     gram = (points.T @ points).astype(np.float64)
     gram += np.diag(np.append(np.full(len(gram) - 1, penalty), 0))
@@ -106,13 +105,13 @@ def influence(points: Vectors, penalty: float) -> Vectors:
 class NaiveBayes:
     """The evidence of terms for classes, learned from the probabilities of the nodes."""
 
-    evidence: Vectors  # terms × classes
-    slopes: Vectors
+    evidence: Singles  # terms × classes
+    slopes: Singles
     having: Terms  # nodes × terms, of 0 and 1
-    guesses: Vectors  # nodes × classes, 0 for a labelled node
+    guesses: Singles  # nodes × classes, 0 for a labelled node
 
     @classmethod
-    def fit(cls, having: Terms, probabilities: Vectors, is_guess: Vectors) -> Self:
+    def fit(cls, having: Terms, probabilities: Singles, is_guess: Singles) -> Self:
         counts = having.T @ probabilities
         totals = counts.sum(axis=0) + 1
         prior = 2 * totals / totals.sum()
@@ -129,12 +128,12 @@ class NaiveBayes:
 class Ridge:
     """Ridge regression on the points of the nodes, fitted to their probabilities."""
 
-    weights: Vectors
-    influence: Vectors
-    residuals: Vectors  # leave-one-out; 0 for a labelled node
+    weights: Singles
+    influence: Singles
+    residuals: Singles  # leave-one-out; 0 for a labelled node
 
     @classmethod
-    def fit(cls, points: Vectors, matrix: Vectors, targets: Vectors, is_guess: Vectors) -> Self:
+    def fit(cls, points: Singles, matrix: Singles, targets: Singles, is_guess: Singles) -> Self:
         weights, leverage = matrix.T @ targets, np.vecdot(points, matrix)[:, None]
         residuals = (targets - points @ weights) / (1 - leverage).clip(1e-3)
         return cls(weights, matrix, residuals * is_guess)
@@ -144,14 +143,14 @@ class Ridge:
         return texts.points @ self.weights - pull * self.residuals[texts.nearest]
 
 # %% ../../nbs/learning/text.ipynb #cebe79bd
-def randomness(points: Vectors, labelled: Ints) -> float:
+def randomness(points: Singles, labelled: Ints) -> float:
     """Near 1 if the `labelled` points look like a random sample, and near 0 if not."""
     expected = points.var(axis=0).sum() * (1 / len(labelled) - 1 / len(points))
     found = ((points[labelled].mean(axis=0) - points.mean(axis=0)) ** 2).sum()
     return float(min(expected / (found + 1e-12), 1) ** 2)
 
 
-def offsets(scores: Vectors, shares: Floats, trust: float) -> Any:
+def offsets(scores: Singles, shares: Floats, trust: float) -> Any:
     """What to add to `scores` for the classes to get their `shares`, as far as we `trust` those."""
     probabilities, factors = softmax(scores, axis=1) + 1e-20, np.ones_like(shares)
     for _ in range(5):
@@ -167,9 +166,9 @@ ROUNDS, WEIGHT = 5, 4
 class TextModel:
     """Scores `Texts`, on the scale of log-probabilities."""
 
-    first: Vectors  # the weights of the first guess
+    first: Singles  # the weights of the first guess
     models: tuple[NaiveBayes | Ridge, ...]
-    offsets: Vectors
+    offsets: Singles
 
     def __call__(self, texts: Texts) -> Any:
         learned = sum(model(texts) for model in self.models)
@@ -182,13 +181,13 @@ class SelfTrainer:
 
     texts: Texts
     having: Terms
-    influence: Vectors
+    influence: Singles
 
     @classmethod
     def on(cls, texts: Texts) -> Self:
         return cls(texts, texts.terms.sign(), influence(texts.points, 3))
 
-    def fit(self, labelled: Ints, targets: Vectors, rounds: int = ROUNDS) -> TextModel:
+    def fit(self, labelled: Ints, targets: Singles, rounds: int = ROUNDS) -> TextModel:
         """Learn from all the texts, of which those at `labelled` have the `targets`."""
         texts, counts = self.texts, shrunk(targets.sum(axis=0)) + 0.5
         shares, trust = counts / counts.sum(), randomness(texts.smoothed, labelled)
@@ -246,12 +245,12 @@ def self_training(task: Task, columns: Bools | slice = np.s_[:]) -> Fitted:
 class TermScorer:
     """Scores any nodes by a weighted sum of their terms."""
 
-    vocabulary: Ints
+    kept: Ints
     weights: Floats  # terms × classes
     intercepts: Floats
 
     def __call__(self, nodes: Nodes) -> Any:
-        return nodes.points.terms[:, self.vocabulary] @ self.weights + self.intercepts
+        return nodes.points.terms[:, self.kept] @ self.weights + self.intercepts
 
 
 def linear_svm(task: Task) -> Fitted:
@@ -260,14 +259,14 @@ def linear_svm(task: Task) -> Fitted:
 
     def fit(train: Ints) -> TermScorer:
         terms, codes = task.nodes.points.terms[train], task.codes[train]
-        vocabulary = commonest(terms.count_nonzero(axis=0), MAX_WEIGHTS // classes)
-        weights, intercepts = np.zeros((len(vocabulary), classes)), -np.ones(classes)
-        if len(vocabulary) and np.ptp(codes):
-            svm = LinearSVC(C=2, tol=0.01, random_state=0).fit(terms[:, vocabulary], codes)
+        kept = commonest(terms.count_nonzero(axis=0), MAX_WEIGHTS // classes)
+        weights, intercepts = np.zeros((len(kept), classes)), -np.ones(classes)
+        if len(kept) and np.ptp(codes):
+            svm = LinearSVC(C=2, tol=0.01, random_state=0).fit(terms[:, kept], codes)
             signs = [-1, 1] if len(svm.classes_) == 2 else 1  # two classes share one score
             weights[:, svm.classes_] = svm.coef_.T * signs
             intercepts[svm.classes_] = svm.intercept_ * signs
-        return TermScorer(vocabulary, weights / 2, intercepts / 2)
+        return TermScorer(kept, weights / 2, intercepts / 2)
 
     return cross_validated(task, fit)
 

@@ -24,8 +24,7 @@ from ..core.errors import InputError, InputWarning, first_few, require_type, unk
 from ..core.labels import require_unique
 from ..core.numerics import Ints
 from .cells import TEXT, TableOptions, as_arrow, as_frame, as_text, clean, is_table
-from .drift import Drift
-from .encoding import Data, Encoding, fit_encode
+from .encoding import Data, Drift, Encoding, fit_encode
 from .words import Words, spelling_keys
 
 # %% ../../nbs/tables/related.ipynb #feff6e92

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Terms', 'WORD_CHARACTERS', 'NGRAM_CHARACTERS', 'NGRAMS', 'MAX_TERMS', 'DIMENSIONS', 'SAMPLE_TEXTS',
            'SAMPLE_CHARACTERS', 'TERMS_BESIDE_MODEL', 'as_strings', 'split_words', 'count_items', 'ngram_factors',
-           'commonest', 'unit', 'Vocabulary', 'singular_axes', 'sample_of', 'present', 'TextVectors', 'TextFeatures']
+           'commonest', 'Lexicon', 'topic_axes', 'sample_of', 'present', 'TextVectors', 'TextFeatures']
 
 # %% ../../nbs/tables/text.ipynb #e174e8e1
 from dataclasses import dataclass, replace
@@ -17,12 +17,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
-from ..core.numerics import Bools, Ints
+from ..core.numerics import Bools, Ints, Singles, leading_axes, unit_rows
 from ..core.runtime import Progress, silent, stage
-from .embedding import Embed, Embedder, Vectors
+from .embedding import Embed, Embedder
 
 # %% ../../nbs/tables/text.ipynb #1928f588
 Terms: TypeAlias = "sparse.csr_array[np.float32]"
@@ -83,18 +81,13 @@ def commonest(counts: NDArray[Any], most: int) -> Ints:
     return np.sort(seen[np.argsort(-counts[seen], kind="stable")[:most]])
 
 
-def unit(rows: Any, norm: str = "l2") -> Any:
-    """`rows` scaled to length 1, in place and in their own precision."""
-    return normalize(rows, norm, copy=False) if min(rows.shape) else rows
-
-
 @dataclass(frozen=True, repr=False)
-class Vocabulary:
+class Lexicon:
     """The terms of a column: its `words`, then its `ngrams` by their hashes."""
 
     words: list[str]
     ngrams: Ints
-    idf: Vectors
+    idf: Singles
 
     @classmethod
     def of(cls, texts: pa.Array) -> Self:
@@ -122,20 +115,19 @@ class Vocabulary:
         """Rows of length 1 from `counts`, which are overwritten."""
         for kind, idf in zip(counts, np.split(self.idf, [len(self.words)]), strict=True):
             kind.data = (1 + np.log(kind.data)) * idf[kind.indices]
-        return sparse.csr_array(unit(sparse.hstack([unit(kind) for kind in counts], "csr")))
+        return sparse.csr_array(
+            unit_rows(sparse.hstack([unit_rows(kind) for kind in counts], "csr"))
+        )
 
 # %% ../../nbs/tables/text.ipynb #889665e1
 DIMENSIONS = 192
 
 
-def singular_axes(terms: Terms, seed: int) -> Vectors:
-    """Terms × at most `DIMENSIONS`: the leading right singular vectors."""
+def topic_axes(terms: Terms) -> Singles:
+    """Terms × at most `DIMENSIONS` singular vectors, or one axis of zeros if there is no term."""
     if not terms.nnz:
         return np.zeros((terms.shape[1], 1), np.float32)
-    _, values, axes = randomized_svd(
-        terms, DIMENSIONS, n_iter=2, power_iteration_normalizer="LU", random_state=seed
-    )
-    return np.ascontiguousarray(axes[values > 1e-4 * values[0]].T)
+    return np.asarray(leading_axes(terms, DIMENSIONS, rounds=2, cutoff=1e-4))
 
 # %% ../../nbs/tables/text.ipynb #7bd3b7b7
 SAMPLE_TEXTS, SAMPLE_CHARACTERS = 20_000, 3_000_000
@@ -160,17 +152,17 @@ class TextVectors(NamedTuple):
     """Texts as rows of length 1, or of zeros for a missing text."""
 
     terms: Terms  # TF-IDF of the words, then of the character n-grams
-    dense: Vectors
+    dense: Singles
 
 
 @dataclass(frozen=True, repr=False)
 class TextFeatures:
     """What turns any texts of one column into `TextVectors`."""
 
-    vocabulary: Vocabulary
-    axes: Vectors
+    lexicon: Lexicon
+    axes: Singles
     embedder: Embedder | None = None
-    centre: Vectors | None = None  # the mean embedding
+    centre: Singles | None = None  # the mean embedding
 
     @classmethod
     def fit_transform(
@@ -182,12 +174,12 @@ class TextFeatures:
         if embed is not None and embed is not False and len(sample):
             embedder = Embedder(embed)
             embedded = embedder(texts.take(sample).to_pylist(), stage(progress, 0, 0.8))
-            centre = unit(embedded).mean(axis=0)
-        vocabulary = Vocabulary.of(texts.take(sample))
-        counts = vocabulary.count(texts)
-        vocabulary = vocabulary.with_idf([kind[sample] for kind in counts])
-        terms = vocabulary.tf_idf(counts)
-        features = cls(vocabulary, singular_axes(terms[sample], seed), embedder, centre)
+            centre = unit_rows(embedded).mean(axis=0)
+        lexicon = Lexicon.of(texts.take(sample))
+        counts = lexicon.count(texts)
+        lexicon = lexicon.with_idf([kind[sample] for kind in counts])
+        terms = lexicon.tf_idf(counts)
+        features = cls(lexicon, topic_axes(terms[sample]), embedder, centre)
         return features, features._vectors(texts, terms, stage(progress, 0.8, 1))
 
     @classmethod
@@ -201,23 +193,23 @@ class TextFeatures:
     def transform(self, texts: Any, progress: Progress = silent) -> TextVectors:
         """The vectors of a sequence or Arrow array of `texts`."""
         texts = as_strings(texts)
-        return self._vectors(texts, self.vocabulary.tf_idf(self.vocabulary.count(texts)), progress)
+        return self._vectors(texts, self.lexicon.tf_idf(self.lexicon.count(texts)), progress)
 
     def _vectors(self, texts: pa.Array, terms: Terms, progress: Progress) -> TextVectors:
-        dense = unit(terms @ self.axes)
+        dense = unit_rows(terms @ self.axes)
         if self.embedder is not None and self.centre is not None:
             meaning, rows = np.zeros((len(texts), len(self.centre)), np.float32), present(texts)
             if len(rows):
                 embedded = self.embedder(texts.take(rows).to_pylist(), progress)
-                meaning[rows] = unit(unit(embedded) - self.centre)
-            dense = unit(np.hstack([TERMS_BESIDE_MODEL * dense, meaning]))
+                meaning[rows] = unit_rows(unit_rows(embedded) - self.centre)
+            dense = unit_rows(np.hstack([TERMS_BESIDE_MODEL * dense, meaning]))
         progress(1)
         return TextVectors(terms, dense)
 
     @property
     def words(self) -> list[str]:
         """The words that the first columns of `terms` stand for."""
-        return self.vocabulary.words
+        return self.lexicon.words
 
     @property
     def from_terms(self) -> Bools:

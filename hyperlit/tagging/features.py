@@ -14,11 +14,11 @@ import pandas as pd
 
 from ..core.errors import first_few
 from ..core.labels import Names
-from ..core.numerics import Ints
+from ..core.numerics import Ints, Singles
 from ..tables.cells import TableOptions
 from ..tables.encoding import Data, Encoding, fit_encode
 from ..tables.points import SHORT, Space
-from .products import Matrix, Singles, matrix, tally
+from .products import Matrix, matrix, tally
 
 # %% ../../nbs/tagging/features.ipynb #41dcbad7
 @dataclass(frozen=True)

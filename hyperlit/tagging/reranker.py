@@ -16,10 +16,9 @@ import numpy as np
 from scipy import optimize, sparse
 from scipy.special import softmax
 
-from ..core.numerics import Bools, Floats, Ints
+from ..core.numerics import Bools, Floats, Ints, Singles
 from ..core.runtime import Progress, one_blas_thread, silent, stage
 from hyperlit.tagging.products import (
-    Singles,
     best_products,
     identity,
     matrix,

@@ -19,10 +19,17 @@ from scipy import linalg, sparse
 
 from ..core.labels import Names
 from ..core.neighbours import NeighbourIndex, without_self
-from ..core.numerics import Floats, Ints, inverse_of, least, reciprocal, squared_norms
+from hyperlit.core.numerics import (
+    Floats,
+    Ints,
+    Singles,
+    inverse_of,
+    least,
+    reciprocal,
+    squared_norms,
+)
 from hyperlit.tagging.products import (
     Matrix,
-    Singles,
     best_products,
     dots_at,
     from_lists,
