@@ -27,7 +27,7 @@ from .hif import read_hif, write_hif
 from .layout import Form
 from .read import TableFile
 from .write import write_table
-from ..tables.cells import MISSING, as_text, clean, fold, normalised
+from ..tables.cells import MISSING, as_text, clean, fold, holds, normalised
 from ..tables.notation import read_numbers
 
 Texts: TypeAlias = "pd.Series[str]"  # lines or words, indexed by the number of their line
@@ -142,19 +142,21 @@ _SEPARATORS = [("\t", "\t"), (r",\S", ","), (";", ";"), (r"\|", "|"), ("::", "::
 
 
 def _separator(lines: Texts) -> str:
-    plain = pc.replace_substring_regex(pa.array(lines), r'"[^"]*"|([\s;|]\S+[\s;|])\d+,\d+$', r"\1")
+    plain = as_text(pa.array(lines))
+    if holds(plain, '",'):
+        plain = pc.replace_substring_regex(plain, r'"[^"]*"|([\s;|]\S+[\s;|])\d+,\d+$', r"\1")
     for pattern, mark in _SEPARATORS:
-        if pc.any(pc.match_substring_regex(plain, pattern)).as_py():
+        if holds(plain, mark) and pc.any(pc.match_substring_regex(plain, pattern)).as_py():
             return mark
     return " "
 
 
 def _words(lines: Texts, mark: str) -> Texts:
     """The words of the `lines`. As in CSV, one in quotes may hold the separator."""
-    cells = pa.array(lines)
-    if mark == " ":
+    cells = as_text(pa.array(lines))
+    if mark == " " and holds(cells, "#%"):
         cells = pc.replace_substring_regex(cells, r'\s[#%]\s[^"]*$', "")  # a closing comment
-    if len(mark) == 1 and _matching(lines, '"').any():
+    if len(mark) == 1 and holds(cells, '"'):
         rows = (csv.reader([row], delimiter=mark, skipinitialspace=True) for row in cells.tolist())
         return _flattened(pa.array(map(next, rows), pa.list_(pa.string())), lines)
     lists = pc.utf8_split_whitespace(cells) if mark == " " else pc.split_pattern(cells, mark)
@@ -167,8 +169,8 @@ _DECIMAL = r"^[-+]?(\d*[.,]\d+(e[-+]?\d+)?|\d+e-\d+)$"
 
 def _as_floats(words: Texts) -> Floats:
     """Each word as a number, or NaN."""
-    numbers = words.where(_matching(words, _NUMBER)).str.replace(",", ".")
-    return np.asarray(pa.array(numbers).cast(pa.float64()))
+    numbers = pc.if_else(_matching(words, _NUMBER), pa.array(words), None)
+    return np.asarray(pc.replace_substring(numbers, ",", ".").cast(pa.float64()))
 
 
 def _likeness(words: Texts) -> Ints:
@@ -230,7 +232,8 @@ def _doubts(lines: Ints, rows: Ints, names: Texts) -> Iterator[str]:
         yield f"{names[decimals].iloc[0]!r} is read as a node; a weight ends every line, or none"
     elif (sizes == 3).all() and _matching(names, _NUMBER).all():
         ends, third = rows.reshape(-1, 3)[:, :2], rows[2::3]
-        if (ends == third[:, None]).any() or 2 * len(np.unique(third)) < len(np.unique(ends)):
+        has_repeats = (ends == third[:, None]).any(axis=1).mean() > 0.01
+        if has_repeats or 2 * len(pd.unique(third)) < len(pd.unique(ends.ravel())):
             yield "the last number of each line is read as a node; for weights, give --weighted"
 
 # %% ../../nbs/io/formats.ipynb #85d60544
