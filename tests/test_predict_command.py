@@ -125,6 +125,12 @@ def test_next_chooses_rows_by_their_related_files(run):
         assert set(SIDE[pd.read_csv("todo.csv")["hyperlit_row"] - 1]) == {0, 1}
 
 
+def test_a_sheet_that_is_still_empty_is_mentioned(run):
+    run("next new.csv --target churn -o todo.csv")
+    said = run("label new.csv --target churn --answers todo.csv -o out.csv", status=1)
+    assert "no label is filled in on todo.csv" in said
+
+
 def test_a_cluster_gives_the_same_answers(run, model):
     from distributed import LocalCluster
 

@@ -271,6 +271,16 @@ def test_damage_raises_only_the_documented_error(save, damage, variant):
     assert refused
 
 
+def test_another_format_and_a_missing_column_are_named(tmp_path):
+    for name, message in {
+        "a.jsonl": "save it as CSV",
+        "a.csv": "has the columns size, kind",
+    }.items():
+        (tmp_path / name).write_text("size,kind\n1,a\n2,b\n")
+        with pytest.raises(hl.InputError, match=message):
+            hl.read_table(tmp_path / name, target="topic")
+
+
 def test_a_code_fence_inside_a_cell_is_text(tmp_path):
     notes = ["```", "It fails:\n```python\nimport this\n```"]
     (path := tmp_path / "issues.csv").write_text(

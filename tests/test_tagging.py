@@ -161,12 +161,19 @@ def test_fitting_again_forgets_the_old_hypergraph():
         ({"txet": ["x"]}, "there is no column option 'txet'"),
         ({"features": pd.DataFrame({"x": [1, 2]}, ["p1", "p1"])}, "more than once"),
         ({"features": pd.DataFrame({"x": [1, 2]})}, "none of the items in features"),
-        ({"taggings": pd.DataFrame({"item": ["p1"], "tag": [["a", "b"]]})}, "must be one name"),
+        ({"taggings": pd.DataFrame({"item": ["p1"], "tag": [{"a": "b"}]})}, "must be one name"),
     ],
 )
 def test_bad_tables_are_refused(change, message):
     with pytest.raises(hl.InputError, match=message):
         hl.TagRecommender().fit(**example_tables() | change)
+
+
+def test_a_cell_may_hold_a_list_of_tags():
+    wide = pd.DataFrame({"item": [1, 2, 3], "tag": [["a", "b"], ["a"], []]})
+    expected = hl.TagRecommender("ith").fit(wide.explode("tag")).recommend()
+    for table in (wide, pa.table(wide)):
+        assert_frame_equal(hl.TagRecommender("ith").fit(table).recommend(), expected)
 
 
 def test_empty_text_is_no_tag():

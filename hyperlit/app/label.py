@@ -71,9 +71,8 @@ def result_lines(
         best = answers["label_next"].dropna().sort_values().index
         yield f"Label next: {first_few(best, 20) or 'none'}"
     if "doubtful" in answers:
-        doubts = [
-            f"{row} (likelier {other})" for row, other in answers["doubtful"].dropna().items()
-        ]
+        kind, others = "row" if args.labels is None else "node", answers["doubtful"].dropna()
+        doubts = [f"{kind} {name} (likelier {other})" for name, other in others.items()]
         yield f"Doubtful labels: {first_few(doubts) or 'none'}"
 
 
@@ -208,7 +207,8 @@ def _check_input(args: Namespace) -> None:
             flag = name.replace("_", "-")
             raise InputError(f"--{flag} is for a table, and --labels is for a hypergraph")
     elif args.source or args.dest or suffix_of(args.input) in FORMATS["hif"] + FORMATS["hmetis"]:
-        raise InputError(f"{args.input} is read as a hypergraph, so give its --labels")
+        remedy = "give its --labels, or save a table as CSV, xlsx or Parquet"
+        raise InputError(f"{args.input} is read as a hypergraph, so {remedy}")
     elif args.target is None:
         raise InputError(
             "name the column of labels with --target, or for a hypergraph give --labels"

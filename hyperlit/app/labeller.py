@@ -7,7 +7,6 @@ __all__ = ['Labels', 'SCRIPT', 'STYLE', 'AnswerFile', 'Fit', 'verdict', 'Adviser
 
 # %% ../../nbs/app/labeller.ipynb #7db585cf
 import threading
-import warnings
 from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 from .sheet import KEY, cell_hashes, find_rows, make_sheet, plain, read_sheet
-from ..core.errors import InputError, InputWarning
+from ..core.errors import InputError, warn
 from ..core.numerics import Ints
 from ..io.files import PathLike
 from ..io.write import write_table
@@ -40,7 +39,7 @@ class AnswerFile:
         self.refresh()
         if lost := (self.positions < 0).sum():
             message = f"{lost} answers in {path} are for rows that are not in the table"
-            warnings.warn(f"{message}; they stay in the file", InputWarning, stacklevel=3)
+            warn(f"{message}; they stay in the file")
 
     def _version(self) -> tuple[int, int]:
         stat = self.path.stat() if self.path.exists() else None

@@ -206,7 +206,7 @@ def report(
     count: int = 10,
     explained: Sequence[Hashable] = (),
 ) -> str:
-    """A self-contained HTML page on `result`.
+    """The text of a self-contained HTML page on `result`, to be written to a file as UTF-8.
 
     Parameters
     ----------

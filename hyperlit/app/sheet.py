@@ -8,6 +8,7 @@ __all__ = ['Hashes', 'ROW', 'KEY', 'plain', 'cell_hashes', 'make_sheet', 'find_r
 
 # %% ../../nbs/app/sheet.ipynb #3c24a19d
 import json
+import warnings
 from argparse import Namespace
 from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
@@ -18,7 +19,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .answers import TargetFile, output_of
-from ..core.errors import InputError, first_few
+from ..core.errors import InputError, InputWarning, first_few, warn
 from ..core.numerics import Ints
 from ..io.files import PathLike
 from ..io.layout import Form
@@ -151,6 +152,8 @@ def merged(file: TargetFile, rows: pd.DataFrame, paths: Sequence[str]) -> "pd.Se
     hashes = cell_hashes(own_cells(file, rows if paths else rows[:0]))
     for path in paths:
         sheet = read_sheet(path, file.target).loc[lambda sheet: sheet[file.target] != ""]
+        if sheet.empty:
+            warn(f"no label is filled in on {path}; was it saved?")
         positions = located(sheet, hashes, path)
         for at, line, typed in zip(positions, sheet.index, sheet[file.target], strict=True):
             if pd.isna(known := labels.iloc[at]):
@@ -165,8 +168,10 @@ def merged(file: TargetFile, rows: pd.DataFrame, paths: Sequence[str]) -> "pd.Se
 # %% ../../nbs/app/sheet.ipynb #068ef918
 def _is_spent(file: TargetFile, rows: pd.DataFrame, path: str) -> bool:
     try:
-        is_sheet = KEY in read_sheet(path, file.target)
-        return is_sheet and merged(file, rows, [path]).count() == given_labels(file, rows).count()
+        if KEY not in read_sheet(path, file.target):
+            return False
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            return merged(file, rows, [path]).count() == given_labels(file, rows).count()
     except InputError:
         return False
 

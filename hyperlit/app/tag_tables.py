@@ -8,7 +8,6 @@ __all__ = ['ROLES', 'USUAL', 'KINDS', 'SIDE_ROLES', 'RoleFile', 'tags_by_row', '
 
 # %% ../../nbs/app/tag_tables.ipynb #3beb5c48
 import json
-import warnings
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -22,7 +21,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .cli import column_options, form_of
-from ..core.errors import InputError, InputWarning, first_few
+from ..core.errors import InputError, first_few, warn
 from ..core.labels import require_unique, told_apart
 from ..io.files import PathLike
 from ..io.layout import Form, find_column
@@ -146,7 +145,7 @@ def without_marks(taggings: pd.DataFrame) -> pd.DataFrame:
         marked = tags.isin([mark])
         if not taggings["item"][tags.notna() & ~marked].isin(taggings["item"][marked]).any():
             message = f"{mark!r} is taken to mean no tag; if it is one, give --missing ''"
-            warnings.warn(message, InputWarning, stacklevel=2)
+            warn(message)
             tags = tags.mask(marked)
     return taggings.assign(tag=tags)
 
@@ -159,7 +158,7 @@ def _item_columns(others: pd.DataFrame, items: "pd.Series[Any]", is_wide: bool) 
     values = text.groupby(items.array, observed=True).nunique().max()
     if varied := [] if is_wide else values.index[values > 1].tolist():
         message = f"not used, as they differ between the rows of one item: {first_few(varied)}"
-        warnings.warn(f"columns {message}", InputWarning, stacklevel=2)
+        warn(f"columns {message}")
     fullest = text.isna().sum(axis=1).to_numpy().argsort(kind="stable")
     others = others.drop(columns=varied).set_axis(pd.Index(items, dtype=object)).iloc[fullest]
     return others[others.index.notna() & ~others.index.duplicated()]
@@ -170,7 +169,7 @@ def main_tables(file: RoleFile, separator: str | None) -> tuple[Tables, bool]:
     tags, is_wide = tags_by_row(file, separator)
     users, places = ["user"] if "user" in file.columns else [], file.place_roles()
     if is_wide and "item" not in file.columns and file.names["item"][0] == "item":
-        warnings.warn("the items are the rows' numbers; to use ids, give --item", InputWarning, 2)
+        warn("the items are the rows' numbers; to use ids, give --item")
         table = file.read(*users, *places).assign(item=lambda rows: rows.index.astype(str))
     else:
         table = file.read("item", *users, *places)

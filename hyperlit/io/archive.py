@@ -8,6 +8,7 @@ __all__ = ['TYPES', 'PLAIN', 'MAX_BYTES', 'FORMAT', 'FORMAT_VERSION', 'to_json',
 
 # %% ../../nbs/io/archive.ipynb #8c431223
 import json
+import os
 import zipfile
 import zlib
 from collections.abc import Callable, Mapping
@@ -25,7 +26,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..core.errors import InputError
+from ..core.errors import InputError, require_type
 from ..core.labels import as_names
 from .files import PathLike, atomic
 
@@ -228,6 +229,7 @@ def _unpack(archive: zipfile.ZipFile, path: PathLike) -> Archive:
 
 def read_archive(path: PathLike) -> Archive:
     """The saved model in a file. Nothing in the file is run, or written to disk."""
+    require_type(path, str | os.PathLike, "a file's name")
     try:
         stream = Path(path).expanduser().open("rb")
     except OSError as error:

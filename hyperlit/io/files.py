@@ -15,7 +15,6 @@ import re
 import shutil
 import sys
 import tempfile
-import warnings
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -26,7 +25,7 @@ from typing import IO, Any, cast
 
 import charset_normalizer
 
-from ..core.errors import InputError, InputWarning, require_type
+from ..core.errors import InputError, require_type, warn
 
 # %% ../../nbs/io/files.ipynb #1ebbd751
 PathLike = str | os.PathLike[str]
@@ -109,7 +108,7 @@ def encoding_of(source: FileSource) -> str:
     match = charset_normalizer.from_bytes(_telling_lines(source), **_FIRST_THAT_FITS).best()
     if match and match.encoding == "cp1252":
         message = f"{source.name} is not UTF-8, and is read as Windows-1252 (see --encoding)"
-        warnings.warn(message, InputWarning, stacklevel=2)
+        warn(message)
     return match.encoding if match else "utf_8"
 
 

@@ -8,7 +8,6 @@ __all__ = ['Texts', 'MAX_UNSEEN_NODES', 'FORMATS', 'mention', 'format_of', 'read
 # %% ../../nbs/io/formats.ipynb #71770dd6
 import csv
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TypeAlias
@@ -18,7 +17,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..core.errors import InputError, InputWarning, require_type, unknown
+from ..core.errors import InputError, require_type, unknown, warn
 from ..core.hypergraph import Hypergraph, membership_parts, require_hypergraph
 from ..core.labels import Names
 from ..core.numerics import Bools, Floats, Ints, incidence_of
@@ -41,7 +40,7 @@ def _refuse(format: str, losses: dict[str, object]) -> None:
 def mention(format: str, losses: dict[str, object]) -> None:
     """Warn that the `format` leaves out those of the `losses` that apply."""
     if lost := [what for what, applies in losses.items() if applies]:
-        warnings.warn(f"{format} leaves out {' and '.join(lost)}", InputWarning, stacklevel=4)
+        warn(f"{format} leaves out {' and '.join(lost)}")
 
 
 def _has_edge_names(H: Hypergraph) -> bool:
@@ -79,7 +78,7 @@ def _warn_of_twins(H: Hypergraph, form: Form) -> Hypergraph:
         if not keys.is_unique:
             one, other = names[keys == keys[keys.duplicated()][0]][:2]
             message = f"{one!r} and {other!r} are two {kind}; if they are one, spell them alike"
-            warnings.warn(message, InputWarning, stacklevel=3)
+            warn(message)
     return H
 
 # %% ../../nbs/io/formats.ipynb #7c141e67
@@ -277,7 +276,7 @@ def _read_edges(path: PathLike, form: Form, weighted: bool | None = None) -> Hyp
     except (csv.Error, InputError) as error:
         raise InputError(f"{path}: {error}") from None
     for note in notes:
-        warnings.warn(f"{path}: {note}", InputWarning, stacklevel=3)
+        warn(f"{path}: {note}")
     return H
 
 # %% ../../nbs/io/formats.ipynb #f2590a14
@@ -322,7 +321,7 @@ def _read_columns(
             others[fold(name)] = text.to_pandas()
         elif text.null_count < len(text):
             message = f"the column {name!r} of {table.name} is not used"
-            warnings.warn(message, InputWarning, stacklevel=4)
+            warn(message)
     return [as_text(cells[name]) for name in named], others
 
 # %% ../../nbs/io/formats.ipynb #71cf1efe

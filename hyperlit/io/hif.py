@@ -7,7 +7,6 @@ __all__ = ['Name', 'Record', 'Node', 'Edge', 'Pin', 'Document', 'from_records', 
 
 # %% ../../nbs/io/hif.ipynb #ab41938b
 import json
-import warnings
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import Any, Generic, Literal, TypeVar
@@ -17,7 +16,7 @@ import numpy as np
 import pandas as pd
 from msgspec import UNSET, Struct, UnsetType, field
 
-from ..core.errors import InputError, InputWarning
+from ..core.errors import InputError, warn
 from ..core.hypergraph import Hypergraph, require_hypergraph
 from ..core.labels import as_names
 from ..core.numerics import incidence_of
@@ -85,7 +84,7 @@ def _weights(edges: Iterable[Edge[Any]], extras: dict[Hashable, dict[str, Any]])
     weights = inner | {edge.edge: edge.weight for edge in edges if edge.weight is not UNSET}
     if conflicts := [edge for edge in inner if inner[edge] != weights[edge]]:
         message = f"edge {conflicts[0]!r} has two weights; `weight` is used, not `attrs.weight`"
-        warnings.warn(message, InputWarning, stacklevel=2)
+        warn(message)
     return weights
 
 # %% ../../nbs/io/hif.ipynb #ebf3c9c8
@@ -104,7 +103,7 @@ def _pin_extras(pins: Iterable[Pin[Any]], directed: bool) -> dict[Hashable, dict
     )
     if any(extra.get("weight", 1) != 1 for extra in extras.values()):
         message = "incidence weights are kept, but only edge weights count"
-        warnings.warn(message, InputWarning, stacklevel=3)
+        warn(message)
     return extras
 
 
@@ -118,7 +117,7 @@ def from_records(document: Document[Any]) -> Hypergraph:
     directed = kind == "directed" or (kind is UNSET and one_way)
     if one_way and not directed:
         message = f"the network's type is {kind}, so its directions are dropped"
-        warnings.warn(message, InputWarning, stacklevel=2)
+        warn(message)
     sides = [tail, head] if directed else [tail | head]
     tails, *heads = (incidence_of(rows[on], columns[on], (len(nodes), len(edges))) for on in sides)
 

@@ -10,7 +10,6 @@ __all__ = ['UNTYPED', 'MAX_ROW_BYTES', 'BLOCK_SIZE', 'MAX_SHEET_CELLS', 'MAX_WOR
 import csv
 import datetime
 import re
-import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -26,7 +25,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ..core.errors import InputError, InputWarning, unknown
+from ..core.errors import InputError, unknown, warn
 from .files import FileSource, encoding_of, open_text, refuse_fence
 from hyperlit.io.layout import (
     HEAD_ROWS,
@@ -163,7 +162,7 @@ class _Dialect:
                 problem = f"expected {row.expected_columns} cells, found {row.actual_columns}"
                 raise _bad_line(self.file, line, problem)
             message = f"{self.file}, line {line}: rows with too few cells are filled up with blanks"
-            warnings.warn(message, InputWarning, stacklevel=2)
+            warn(message)
             self.has_warned = True
         return kept + self.delimiter * lacking or " "
 

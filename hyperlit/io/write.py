@@ -11,7 +11,6 @@ import datetime
 import json
 import re
 import tempfile
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from decimal import Decimal
@@ -24,7 +23,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ..core.errors import InputError, InputWarning
+from ..core.errors import InputError, warn
 from .files import PathLike, atomic, suffix_of
 from .layout import distinct_names
 from .sources import UNTYPED
@@ -96,7 +95,7 @@ def _delimited(stream: IO[bytes], separator: str) -> Iterator[Write]:
     yield write
     if guarded:
         message = f"cells that a spreadsheet would run as formulas got an apostrophe: {guarded:,}"
-        warnings.warn(f"{message} (.xlsx and .parquet need none)", InputWarning, stacklevel=2)
+        warn(f"{message} (.xlsx and .parquet need none)")
 
 # %% ../../nbs/io/write.ipynb #005872ff
 _PLAIN_NUMBER = re.compile(r"0|-?(?=[\d.]{1,15}$)([1-9]\d*|(0|[1-9]\d*)\.\d*[1-9])", re.ASCII)

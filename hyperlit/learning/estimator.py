@@ -6,7 +6,6 @@
 __all__ = ['HypergraphClassifier']
 
 # %% ../../nbs/learning/estimator.ipynb #f377ba10
-import warnings
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import fields
 from typing import Any, Self, cast
@@ -21,7 +20,7 @@ from sklearn.utils import check_consistent_length, check_random_state, column_or
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..core.errors import InputError
+from ..core.errors import InputError, warn
 from ..core.labels import Names
 from ..core.numerics import Bools, Floats
 from ..core.runtime import silent
@@ -147,7 +146,7 @@ class HypergraphClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         if not determined.all():
             count = (~determined).sum()
             message = f"{count:,} rows have no link to a label, and get the commonest class"
-            warnings.warn(message, stacklevel=2)
+            warn(message)
         return np.asarray(self.classes_[positions[choose(probabilities)]])
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:

@@ -6,7 +6,6 @@
 __all__ = ['QUERIES_AT_ONCE', 'Laplacian', 'spread', 'query_vector', 'undirected_pins', 'rank']
 
 # %% ../../nbs/ranking/laplacian.ipynb #cf54943b
-import warnings
 from collections.abc import Hashable, Mapping, Set
 from typing import Any
 
@@ -15,7 +14,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
-from ..core.errors import ConvergenceWarning, InputError, require_positive
+from ..core.errors import ConvergenceWarning, InputError, require_positive, warn
 from ..core.hypergraph import Hypergraph, require_hypergraph
 from ..core.labels import Names, node_vector
 from ..core.numerics import Floats, Incidence, batches, reciprocal
@@ -70,7 +69,7 @@ def spread(
     scores, unfinished = cg(system, target, guess, rtol=0, atol=tol * theta, maxiter=max_iter)
     if unfinished:
         message = f"the ranking has not converged in {max_iter} steps; use a larger theta"
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        warn(message, ConvergenceWarning)
     return np.asarray(scores.reshape(queries.shape) * norms)
 
 # %% ../../nbs/ranking/laplacian.ipynb #9477ed9c

@@ -41,13 +41,21 @@ def without_views(table: pa.Table) -> pa.Table:
     return table if schema == table.schema else pa.table(table.columns, schema=schema)
 
 
+_REMEDIES = {
+    "LazyFrame": "call collect() on it",
+    "Series": "for one column call to_frame(), and for one row take table.iloc[[position]]",
+    "str": "read_table reads a file",
+    **dict.fromkeys(["list", "dict", "ndarray"], "put it in a pandas.DataFrame"),
+}
+
+
 def as_frame(data: Any) -> pd.DataFrame:
     """Any table in memory as a pandas DataFrame."""
     if isinstance(data, pd.DataFrame):
         return data
     if not is_table(data):
-        remedy = "; call collect() on it" if hasattr(data, "collect") else ""
         kind = type(data).__name__
+        remedy = f"; {_REMEDIES[kind]}" if kind in _REMEDIES else ""
         raise InputError(f"a table is a DataFrame or an Arrow table, not {kind}{remedy}")
     if not isinstance(data, pa.Table):
         import narwhals as nw

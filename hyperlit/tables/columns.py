@@ -7,7 +7,6 @@ __all__ = ['MIN_REPEATS', 'Column', 'as_vectors', 'warn_of_guesses', 'describe']
 
 # %% ../../nbs/tables/columns.ipynb #f9561de4
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
@@ -18,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..core.errors import InputError, InputWarning, first_few
+from ..core.errors import InputError, first_few, warn
 from ..core.numerics import Floats, Ints
 from .binning import Bins, Histogram, is_identifier
 from .cells import Kind, as_text, clean
@@ -280,7 +279,7 @@ def warn_of_guesses(columns: Iterable[Column]) -> None:
             names[f"{problem}; {column.remedy}"].append(repr(column.name))
     for message, alike in names.items():
         subject = f"column{'s' * (len(alike) > 1)} {first_few(alike)}"
-        warnings.warn(f"{subject}: {message}", InputWarning, stacklevel=2)
+        warn(f"{subject}: {message}")
 
 
 def describe(table: TableSummary) -> list[Column]:

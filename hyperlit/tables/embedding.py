@@ -13,7 +13,6 @@ import os
 import shutil
 import sqlite3
 import tempfile
-import warnings
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -26,7 +25,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pooch
 
-from ..core.errors import InputError, InputWarning, require_type
+from ..core.errors import InputError, require_type, warn
 from ..core.numerics import Singles, batches
 from ..core.runtime import Progress, in_parallel, silent
 
@@ -216,7 +215,7 @@ class Embedder:
         except sqlite3.Error as error:
             message = f"vectors are not kept, since {file} cannot be used ({error})"
             remedy = "delete it, or set HYPERLIT_CACHE to another folder"
-            warnings.warn(f"{message}: {remedy}", InputWarning, stacklevel=2)
+            warn(f"{message}: {remedy}")
         self._source = function, file = function, self._scratch
         return through_cache(file, function, texts)
 

@@ -6,7 +6,6 @@
 __all__ = ['Data', 'Drift', 'warn_of_drift', 'Encoding', 'fit_encode']
 
 # %% ../../nbs/tables/encoding.ipynb #8ce302d7
-import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -19,7 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from ..core.errors import InputWarning
+from ..core.errors import warn
 from ..core.labels import Names, locate, require_unique, told_apart
 from ..core.numerics import Bools, Floats, Incidence, Ints, read_only
 from hyperlit.tables.cells import (
@@ -120,7 +119,7 @@ def warn_of_drift(drift: Drift, columns: Iterable[Column], fitted_rows: int) -> 
             example = "" if problem == "missing" else f", such as {drift.examples[name, problem]!r}"
             found = f"{count:,} of {drift.rows:,} new cells are {problem}{example}"
             message = f"column {name!r}: {found}; {_REMEDIES[problem]}"
-            warnings.warn(message, InputWarning, stacklevel=2)
+            warn(message)
 
 # %% ../../nbs/tables/encoding.ipynb #6016fbd1
 def _content(column: Column) -> str:
@@ -148,7 +147,7 @@ class Encoding:
         warn_of_guesses(self.described)
         if self.options.embed and not self.text_columns:
             message = "embed is not used, as no column is free text; name one in the option text"
-            warnings.warn(message, InputWarning, stacklevel=2)
+            warn(message)
 
     @classmethod
     def of(cls, options: TableOptions, rows: int, columns: list[Column]) -> Self:

@@ -6,7 +6,6 @@
 __all__ = ['without_placeholders', 'choose_notations', 'read_quantities', 'values_of', 'stray_remark', 'read_numbers']
 
 # %% ../../nbs/tables/notation.ipynb #0b843dd3
-import warnings
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..core.errors import InputError, InputWarning
+from ..core.errors import InputError, warn
 from ..core.numerics import Floats
 from .binning import Histogram
 from .cells import MAYBE_MISSING, TableOptions
@@ -104,7 +103,7 @@ def _choose(
         if np.nansum(np.abs(one)) < np.nansum(np.abs(other)):
             raise InputError(f"column {name!r} can be read in two ways; {remedy}")
         message = f"column {name!r}: commas are taken to group thousands; if not, {remedy}"
-        warnings.warn(message, InputWarning, stacklevel=2)
+        warn(message)
     return first
 
 

@@ -7,7 +7,6 @@ __all__ = ['MAX_SHARES', 'BY_KIND', 'Statistic', 'choose_statistics', 'Children'
            'renewed', 'inspected']
 
 # %% ../../nbs/tables/related.ipynb #0c45143f
-import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +19,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from ..core.errors import InputError, InputWarning, first_few, require_type, unknown
+from ..core.errors import InputError, first_few, require_type, unknown, warn
 from ..core.labels import require_unique
 from ..core.numerics import Ints
 from .cells import TEXT, TableOptions, as_arrow, as_frame, as_text, clean, is_table
@@ -298,7 +297,7 @@ def _without_copy(options: TableOptions, copy: str) -> TableOptions:
         return options
     remedy = "to use it, name it in the option categorical"
     message = f"column {copy!r}: not used (it seems to be a copy of the labels); {remedy}"
-    warnings.warn(message, InputWarning, stacklevel=2)
+    warn(message)
     return replace(options, ignore=[*options.ignore, copy])
 
 
@@ -355,7 +354,7 @@ def renewed(relations: Sequence[Relation], parents: pd.DataFrame, related: Any) 
                 f"the fit's table {relation.name!r} has nothing on these rows; {remedy}"
             )
         guess = f"the table {relation.name!r} is taken as it was at the fit"
-        warnings.warn(f"{guess}; if it has changed, {remedy}", InputWarning, stacklevel=2)
+        warn(f"{guess}; if it has changed, {remedy}")
         return relation
 
     return list(map(renew, relations))

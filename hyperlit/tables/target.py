@@ -7,7 +7,6 @@ __all__ = ['count_labels', 'mark_or_class', 'is_continuous', 'Target', 'without_
 
 # %% ../../nbs/tables/target.ipynb #c3c8a65f
 import re
-import warnings
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
@@ -18,7 +17,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..core.errors import InputError, InputWarning, OpenQuestion, first_few, unknown
+from ..core.errors import InputError, InputWarning, OpenQuestion, first_few, unknown, warn
 from hyperlit.core.labels import (
     MAX_CLASSES,
     Names,
@@ -77,12 +76,12 @@ def _guessed_marks(name: Hashable, counts: Mapping[str, int], blanks: int) -> li
     for cell in exported if blanks else doubtful:
         is_common = counts[cell] > min(10 * blanks, max(blanks, 2 * others))
         category = OpenQuestion if is_common else InputWarning
-        warnings.warn(mark_or_class(name, cell), category, stacklevel=2)
+        warn(mark_or_class(name, cell), category)
     return []
 
 
 def _warn(name: Hashable, guess: str, option: str) -> None:
-    warnings.warn(f"column {name!r}: {guess}; if not, give {option}", InputWarning, stacklevel=2)
+    warn(f"column {name!r}: {guess}; if not, give {option}")
 
 # %% ../../nbs/tables/target.ipynb #86d30878
 def _classes(name: Hashable, counts: Mapping[str, int], match_case: bool) -> dict[str, str]:
@@ -110,7 +109,7 @@ def _warn_of_slips(name: Hashable, counts: Counter[Hashable]) -> None:
             if _is_slip(fold(rare), near):
                 slip = f"the rare class {rare!r} resembles {common[near]!r}"
                 message = f"column {name!r}: {slip}; correct it if that was meant"
-                warnings.warn(message, InputWarning, stacklevel=2)
+                warn(message)
 
 # %% ../../nbs/tables/target.ipynb #948aa720
 def is_continuous(counts: Mapping[Hashable, int]) -> bool:
@@ -210,7 +209,7 @@ def _warn_if_unlike(column: "pd.Series[Any]", codes: Ints, classes: Names) -> No
             f"column {column.name!r}: not used, as the labels have its name, though their values "
             "differ; to learn from it, rename the Series of labels, or else name it in ignore"
         )
-        warnings.warn(message, InputWarning, stacklevel=3)
+        warn(message)
 
 
 def table_labels(

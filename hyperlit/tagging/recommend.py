@@ -23,6 +23,7 @@ from hyperlit.core.errors import (
     require_positive,
     require_whole,
     unknown,
+    warn,
 )
 from ..core.hypergraph import Hypergraph
 from ..core.labels import locate
@@ -81,7 +82,7 @@ def _with_notice(found: pd.DataFrame, mark_popular: bool) -> pd.DataFrame:
             f"the first tag rests on popularity alone for these items: {first_few(guessed)}; give "
             "them features, an owner, a place or a tag (`mark_popular` marks each such answer)"
         )
-        warnings.warn(message, InputWarning, stacklevel=3)
+        warn(message)
     return found
 
 # %% ../../nbs/tagging/recommend.ipynb #b156689e
@@ -186,7 +187,7 @@ class TagRecommender:
 
         Parameters
         ----------
-        taggings : columns item, tag and optionally user
+        taggings : columns item, tag and optionally user; a cell of tag may hold a list
         owners : columns item, user
         friends : columns user, friend
         groups : columns user, group
@@ -347,4 +348,5 @@ class TagRecommender:
             arguments = {"taggings": archive.tables["taggings"]} | archive.tables | options
         except (KeyError, TypeError) as error:
             raise InputError(f"this file holds no whole recommender ({error})") from error
-        return model.fit(**arguments)
+        with warnings.catch_warnings(action="ignore", category=InputWarning):  # the first fit told
+            return model.fit(**arguments)
