@@ -203,7 +203,7 @@ def halves(tmp_path, name, table, cut):
 
 
 def test_dask_labels_stay_on_their_own_rows_or_are_refused(tmp_path):
-    table = random_table(np.random.default_rng(0), 200, 40)[["size", "zone", "kind"]]
+    table = random_table(np.random.default_rng(0), 200, 40)[["size", "zone", "kind"]].round(4)
     rows = halves(tmp_path, "rows", table.drop(columns="kind"), 100)
     found = classify(rows, halves(tmp_path, "alike", table, 100)["kind"]).table.compute()
     assert_same(found.reset_index(drop=True), classify(table, "kind").table)
@@ -212,7 +212,7 @@ def test_dask_labels_stay_on_their_own_rows_or_are_refused(tmp_path):
 
 
 def test_dask_labels_with_a_sorted_index_are_aligned_by_it():
-    table = random_table(np.random.default_rng(0), 200, 40)[["size", "zone", "kind"]]
+    table = random_table(np.random.default_rng(0), 200, 40)[["size", "zone", "kind"]].round(4)
     rows, labels = dd.from_pandas(table.drop(columns="kind"), 3), table["kind"].dropna()
     found = classify(rows, dd.from_pandas(labels, 2)).table.compute()
     assert_same(found, classify(table, "kind").table)

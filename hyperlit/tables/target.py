@@ -192,11 +192,9 @@ def without_labels(options: TableOptions, head: pd.DataFrame, *sources: Hashable
 
 def _holders(table: pd.DataFrame, codes: Ints, classes: Names) -> list[Hashable]:
     """The columns of `table` that hold exactly these labels."""
-    given = classes[codes[codes >= 0]].tolist()
+    given = list(map(str, classes[codes[codes >= 0]].tolist()))
     alike = [name for name, column in table.items() if np.array_equal(column.notna(), codes >= 0)]
-    return [
-        name for name in alike if table[name].dropna().astype(str).tolist() == list(map(str, given))
-    ]
+    return [name for name in alike if list(map(str, table[name].dropna().tolist())) == given]
 
 
 def _warn_if_unlike(column: "pd.Series[Any]", codes: Ints, classes: Names) -> None:
