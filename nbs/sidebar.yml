@@ -41,6 +41,7 @@ website:
               - experiments/shapes.ipynb
               - experiments/accuracy.ipynb
               - experiments/accuracy_hypergraphs.ipynb
+              - experiments/interfaces.ipynb
               - experiments/classifier_speed.ipynb
               - experiments/text.ipynb
               - experiments/labelling.ipynb
