@@ -6,13 +6,12 @@
 __all__ = ['FOLD_ROWS', 'FINAL_ROWS', 'MUS', 'hein_path', 'HeinScores', 'hein_scores']
 
 # %% ../../nbs/intervals/hein.ipynb #b689512c
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.errors import ConvergenceWarning
+from ..core.errors import ConvergenceWarning, warn
 from ..core.numerics import Bools, Floats, Incidence, Ints, as_incidence, dot
 from ..core.runtime import Progress, checkpoint, in_parallel, kernel, silent, stage
 from hyperlit.intervals.potential import (
@@ -206,7 +205,6 @@ def hein_scores(
     best, sample = int(points.sum(axis=1).round(6).argmax()), _sample(bare, codes, FINAL_ROWS)
     [scores], done = _class_paths(sample, codes, held_out.shape[2], mus[[best]], 1e-3, 10_000)
     if not done:
-        message = "Hein's baseline has not converged in 10,000 sweeps"
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        warn("Hein's baseline has not converged in 10,000 sweeps", ConvergenceWarning)
     scores = np.column_stack([_extended(sample, values) for values in scores.T.copy()])
     return HeinScores(scores, held_out[best], float(mus[best]))

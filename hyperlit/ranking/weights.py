@@ -62,7 +62,6 @@ def armijo_step(
 # %% ../../nbs/ranking/weights.ipynb #b60fa6c8
 from time import perf_counter
 from typing import Any
-from warnings import warn
 
 import pandas as pd
 
@@ -72,6 +71,7 @@ from hyperlit.core.errors import (
     require_positive,
     require_whole,
     unknown,
+    warn,
 )
 from ..core.hypergraph import Hypergraph
 from ..core.labels import Names, node_vector, preview
@@ -282,7 +282,7 @@ def learn_weights(
     if not end.converged:
         steps = len(end.history) - 1
         cause = "they are still moving" if steps == max_iter else "the line search failed"
-        warn(f"the weights have not converged: {cause} after {steps} steps", ConvergenceWarning, 2)
+        warn(f"the weights have not converged: {cause} after {steps} steps", ConvergenceWarning)
     return WeightFit(
         pd.Series(end.weights, H.edges, name="weight"),
         pd.Series(end.ranking, H.nodes, name="score"),
