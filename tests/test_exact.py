@@ -36,10 +36,9 @@ def grid(side):
 
 @pytest.fixture(params=["as small", "as large"])
 def either_size(request, monkeypatch):
-    """Also treat a small instance as a large one, which is swept first and numbered by voltage."""
+    """Also treat a small instance as a large one, which is swept first."""
     if request.param == "as large":
         monkeypatch.setattr("hyperlit.solver.exact.rising_scales", lambda _: [0.7, 3, 20])
-        monkeypatch.setattr("hyperlit.solver.exact.LARGE", 0)
 
 
 @pytest.mark.usefixtures("either_size")

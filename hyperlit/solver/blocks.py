@@ -11,7 +11,7 @@ import numpy as np
 from ..core.numerics import Floats, Positions
 from ..core.runtime import checkpoint, kernel
 from .maxflow import FAR, Arcs, Labels, arcs_of, layer, route, sweep_forest
-from .network import Diodes, Network, Resistors, carry, select
+from .network import Diodes, Network, Resistors, scatter
 
 # %% ../../nbs/solver/blocks.ipynb #58252254
 def apart(size: int) -> Positions:
@@ -20,21 +20,18 @@ def apart(size: int) -> Positions:
 
 
 @kernel
-def _root(parents: Positions, point: np.uint32) -> np.uint32:
-    while parents[point] != point:
-        parents[point] = parents[parents[point]]
-        point = parents[point]
-    return point
-
-
-@kernel
 def join(parents: Positions, ones: Positions, others: Positions, chosen: Positions) -> Positions:
     """Join `ones[i]` to `others[i]` for each `chosen` i, and return those that were needed."""
     forest, count = np.empty(len(chosen), np.uint32), 0
     for tie in chosen:
-        one, other = _root(parents, ones[tie]), _root(parents, others[tie])
-        parents[max(one, other)], forest[count] = min(one, other), tie
-        count += one != other
+        one, other = ones[tie], others[tie]
+        above, beside = parents[one], parents[other]
+        while above != beside:
+            one, other = (one, other) if above > beside else (other, one)
+            above, beside = max(above, beside), min(above, beside)
+            parents[one], forest[count] = beside, tie
+            count += one == above
+            one, above = above, parents[above]
     return forest[:count]
 
 
@@ -70,6 +67,14 @@ def shrink(resistors: Resistors, diodes: Diodes, blocks: Positions) -> tuple[Res
     return Resistors(tops, bottoms, resistors.weights.take(kept)), Diodes(lows, highs)
 
 # %% ../../nbs/solver/blocks.ipynb #c8f732d7
+@kernel
+def _root(parents: Positions, point: np.uint32) -> np.uint32:
+    while parents[point] != point:
+        parents[point] = parents[parents[point]]
+        point = parents[point]
+    return point
+
+
 @kernel
 def _violated(lows: Positions, highs: Positions, values: Floats) -> tuple[Positions, Floats]:
     violated, slacks, count = np.empty(len(lows), np.uint32), np.empty(len(lows)), 0
@@ -111,13 +116,19 @@ def _merge(
         values[point] = values[parents[point]]
 
 # %% ../../nbs/solver/blocks.ipynb #a01297a5
-def _with_floating(resistors: Resistors, diodes: Diodes, masses: Floats) -> Diodes:
-    tops, bottoms, _ = resistors
-    floating = np.flatnonzero(masses.take(tops) + masses.take(bottoms) < 1e-180)
-    if not len(floating):
-        return diodes
-    ends = tops.take(floating), bottoms.take(floating)
-    return Diodes(np.concatenate([diodes.lows, *ends]), np.concatenate([diodes.highs, *ends[::-1]]))
+@kernel
+def _with_floating(
+    tops: Positions, bottoms: Positions, lows: Positions, highs: Positions, masses: Floats
+) -> tuple[Positions, Positions]:
+    count, room = len(lows), len(lows) + 2 * len(tops)
+    ones, others = np.empty(room, np.uint32), np.empty(room, np.uint32)
+    for at in range(count):
+        ones[at], others[at] = lows[at], highs[at]
+    for at in range(len(tops)):
+        ones[count] = others[count + 1] = tops[at]
+        ones[count + 1] = others[count] = bottoms[at]
+        count += 2 * (masses[tops[at]] + masses[bottoms[at]] < 1e-180)
+    return ones[:count], others[:count]
 
 
 def pool(
@@ -129,7 +140,7 @@ def pool(
         checkpoint()
         if rounds == 0:
             parents, masses, arcs = apart(len(values)), masses + 1e-300, (apart(0),) * 3
-            diodes = _with_floating(resistors, diodes, masses)
+            diodes = Diodes(*_with_floating(*resistors[:2], *diodes, masses))
         if rounds == 6:  # most pools end before the arcs would pay
             arcs = arcs_of(*diodes, apart(len(diodes.lows)), len(values))
         _merge(parents, *diodes, found[0].take(found[1].argsort()), arcs, values, masses)
@@ -138,20 +149,31 @@ def pool(
 
 # %% ../../nbs/solver/blocks.ipynb #4e6e89c0
 @kernel
-def _level_diodes(
-    lows: Positions, highs: Positions, values: Floats, flow: Floats
-) -> tuple[Positions, int]:
-    """The level diodes, those with a flow first, and the number with a flow."""
+def _level_diodes(lows: Positions, highs: Positions, values: Floats, flow: Floats) -> Positions:
+    """The level diodes. Any other loses its `flow`."""
     level, count = np.empty(len(flow) + 1, np.uint32), 0
     for diode in range(len(flow)):
-        level[count] = diode
-        count += values[lows[diode]] >= values[highs[diode]]
-    ordered, flowing, idle = np.empty(count, np.uint32), 0, count - 1
-    for diode in level[:count]:
-        ordered[flowing] = ordered[idle] = diode
-        flowing += flow[diode] > 0
-        idle -= not flow[diode] > 0
-    return ordered, flowing
+        is_level = values[lows[diode]] >= values[highs[diode]]
+        level[count], flow[diode] = diode, flow[diode] * is_level
+        count += is_level
+    return level[:count]
+
+
+@kernel
+def _gather(
+    lows: Positions, highs: Positions, flow: Floats, level: Positions, surplus: Floats
+) -> tuple[Positions, Positions, Floats, Positions, Positions]:
+    """The ends and flows of the `level` diodes; those with a flow; and the dry ones."""
+    size, count = len(level), 0
+    ones, others, carried = np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty(size)
+    flowing, dry = np.empty(size, np.uint32), np.empty(size, np.uint32)
+    for at, diode in enumerate(level):
+        ones[at], others[at], carried[at] = lows[diode], highs[diode], flow[diode]
+        surplus[lows[diode]] -= flow[diode]
+        surplus[highs[diode]] += flow[diode]
+        flowing[count] = dry[at - count] = at
+        count += flow[diode] > 0
+    return ones, others, carried, flowing[:count], dry[: size - count]
 
 # %% ../../nbs/solver/blocks.ipynb #832af1ed
 @kernel
@@ -205,26 +227,23 @@ def split(
 ) -> tuple[Positions, Positions]:
     """Route `surplus` into `flow`, both in place, and return the blocks and their first points."""
     (tops, bottoms, _), parents = network.resistors, apart(network.size)
-    level, flowing = _level_diodes(*network.diodes, values, flow)
-    lows, highs, carried = select(*network.diodes, flow, level)
-    every = apart(len(level))
-    carry(lows, highs, carried, surplus)
-    sweep_forest(lows, highs, join(parents, lows, highs, every[:flowing]), carried, surplus)
-    join(parents, lows, highs, every[flowing:])
+    level = _level_diodes(*network.diodes, values, flow)
+    lows, highs, carried, flowing, dry = _gather(*network.diodes, flow, level, surplus)
+    sweep_forest(lows, highs, join(parents, lows, highs, flowing), carried, surplus)
+    join(parents, lows, highs, dry)
     if layered:
         join(parents, tops, bottoms, idle := _idle(tops, bottoms, values))
     points, sizes = _unbalanced(parents, surplus)
     if len(points):
-        inside = _within(lows, every, sizes)
+        inside = _within(lows, apart(len(level)), sizes)
         arcs = arcs_of(lows, highs, inside, network.size)
-        labels = route(arcs, points, sizes, carried, surplus, spare=0.01)
+        labels = route(arcs, points, sizes, carried, surplus, spare=0.05)
         if layered:
             crossings = arcs_of(tops, bottoms, _within(tops, idle, sizes), network.size)
             layer(arcs, crossings, points, carried, labels)
         sides = labels if layered else labels // FAR
         join(parents, lows, highs, _uncut(lows, highs, inside, sides))
-    flow[:] = 0
-    flow[level] = carried
+    scatter(flow, level, carried)
     return blocks_of(parents)
 
 # %% ../../nbs/solver/blocks.ipynb #cf2926de

@@ -118,7 +118,7 @@ def _push(
     sizes: Labels,
 ) -> None:
     starts, diodes, others = arcs
-    front, effort, resume = 0, 9 + 2 * len(diodes), np.zeros(len(labels), np.uint32)
+    front, effort, resume = 0, 9 + len(diodes), np.zeros(len(labels), np.uint32)
     while front != end and effort > 0:
         point = senders[front]
         front = front + 1 if front + 1 < len(senders) else 0
