@@ -424,6 +424,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                           'hyperlit/experiments/shapes.py'),
                                              'hyperlit.experiments.shapes.directed_band': ( 'experiments/shapes.html#directed_band',
                                                                                             'hyperlit/experiments/shapes.py'),
+                                             'hyperlit.experiments.shapes.links': ( 'experiments/shapes.html#links',
+                                                                                    'hyperlit/experiments/shapes.py'),
                                              'hyperlit.experiments.shapes.neighbourhoods': ( 'experiments/shapes.html#neighbourhoods',
                                                                                              'hyperlit/experiments/shapes.py'),
                                              'hyperlit.experiments.shapes.tree': ( 'experiments/shapes.html#tree',

@@ -19,7 +19,8 @@ from hyperlit.experiments.protocol import FULL
 from hyperlit.experiments.shapes import communities, directed_band, neighbourhoods, windows
 from hyperlit.intervals.solve import problem_of
 from hyperlit.solver.certificate import Run
-from hyperlit.solver.exact import exact, exact_intervals
+from hyperlit.solver.exact import exact, exact_intervals, newton_step
+from hyperlit.solver.paths import confidence
 
 BATCHES = np.arange(5000 if FULL else 300).reshape(-1, 50).tolist()
 
@@ -162,6 +163,27 @@ def test_a_long_band_is_not_undone_one_link_at_a_time(directed):
     labels = {int(node): (-1) ** at for at, node in enumerate(rng.choice(7500, 30, replace=False))}
     solution = hl.solve(H, labels, trust=1)
     assert solution.converged and len(solution.history) < 50
+
+
+def test_spread_weights_do_not_make_the_steps_creep(monkeypatch):
+    H, labels = grid(70)
+    H, steps = H.with_weights(10 ** np.random.default_rng(0).uniform(-4, 4, len(H.edges))), []
+    monkeypatch.setattr(
+        "hyperlit.solver.exact.newton_step", lambda *given: steps.append(1) or newton_step(*given)
+    )
+    assert hl.solve(H, labels).converged
+    mended = len(steps)
+    monkeypatch.setattr("hyperlit.solver.exact.SHORT", np.nan)
+    assert hl.solve(H, labels).converged and mended < len(steps) - mended
+
+
+def test_many_offers_down_one_idle_chain_give_the_lowest():
+    size = 3000
+    chain = [([at + 1], [at]) for at in range(size - 1)]
+    H = hl.Hypergraph.directed(chain + [([at], ["sink"]) for at in range(size)])
+    spans = np.append(np.zeros(size - 1), np.linspace(0.1, 1.9, size))
+    upper = confidence(problem_of(H, {"sink": -1}), spans).upper
+    assert_allclose(upper[H.nodes != "sink"], -0.9)
 
 
 def test_small_errors_do_not_add_up_along_a_band():
