@@ -46,7 +46,7 @@ def solver_sides(nodes: Nodes, labels: int = 0, pairs: Any = None) -> tuple[Inci
 
 def tolerance(sides: tuple[Incidence, Incidence], default: bool) -> float:
     """The certified gap at which to stop, under the `default` method or another."""
-    return 1e-3 if default and sides[0].nnz > 200_000 else 1e-6
+    return 3e-3 if default and sides[0].nnz > 200_000 else 1e-6
 
 
 def solve_limits(

@@ -196,15 +196,15 @@ def _first_estimate(
     return linear_guess(network, solver), scales
 
 # %% ../../nbs/solver/exact.ipynb #3b352bc1
-def _is_enough(sweeps: Sweeps, run: Run) -> bool:
-    """Sweep while that closes the gap, and say whether `run` is over."""
-    before, scale = np.inf, sweeps.network.scale
-    while run.gap < 0.85 * before:
-        before = run.gap if run.history else np.inf
+def _is_enough(sweeps: Sweeps, run: Run, batches: int) -> bool:
+    """Sweep while as many more `batches` would close the gap, and say whether `run` is over."""
+    gaps: list[float] = []
+    while len(gaps) < 3 or gaps[-1] * (gaps[-1] / gaps[-2]) ** batches <= run.tol:
         sweeps.batch(SOFT)
         spans, energy, bound = sweeps.bounds()
-        if run.report(0, spans, scale * energy, scale * bound):
+        if run.report(0, spans, sweeps.network.scale * energy, sweeps.network.scale * bound):
             return True
+        gaps.append(run.gap)
     return False
 
 # %% ../../nbs/solver/exact.ipynb #4edcc794
@@ -215,7 +215,7 @@ def optimal_spans(network: Network, run: Run, start: Floats | None = None) -> Fl
     estimate, scales = _first_estimate(network, start, solver, run.tol)
     if scales and len(network.diodes.lows) and lightest > 1e-6:
         sweeps = Sweeps(network, estimate)
-        if run.tol >= ROUGH and _is_enough(sweeps, run):
+        if run.tol >= ROUGH and _is_enough(sweeps, run, len(scales)):
             return run.values
         for scale in scales:
             run.progress(0.0)
