@@ -1594,6 +1594,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                         'hyperlit.solver.blocks.split': ('solver/blocks.html#split', 'hyperlit/solver/blocks.py')},
             'hyperlit.solver.certificate': { 'hyperlit.solver.certificate.Run': ( 'solver/certificate.html#run',
                                                                                   'hyperlit/solver/certificate.py'),
+                                             'hyperlit.solver.certificate.Run.converged': ( 'solver/certificate.html#run.converged',
+                                                                                            'hyperlit/solver/certificate.py'),
                                              'hyperlit.solver.certificate.Run.exhausted': ( 'solver/certificate.html#run.exhausted',
                                                                                             'hyperlit/solver/certificate.py'),
                                              'hyperlit.solver.certificate.Run.gap': ( 'solver/certificate.html#run.gap',

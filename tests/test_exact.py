@@ -63,14 +63,22 @@ def test_intervals_equal_a_linear_program_per_node(seed):
 
 
 @pytest.mark.usefixtures("either_size")
+@pytest.mark.parametrize("decades", [8, 16])
 @pytest.mark.parametrize("seeds", BATCHES)
-def test_intervals_are_exact_with_weights_across_eight_decades(seeds):
+def test_intervals_are_exact_with_widely_spread_weights(seeds, decades):
     for seed in seeds:
-        H, labels, best = planted_instance(seed)
+        H, labels, best = planted_instance(seed, decades)
         solution = hl.solve(H, labels)
         assert solution.converged, seed
         expected = intervals_by_relaxation(H, labels, best)
         assert_allclose(ends(solution), expected, atol=1e-6, err_msg=f"seed {seed}")
+
+
+def test_a_closed_gap_does_not_hide_the_light_edges():
+    H = hl.Hypergraph([[0, 2], [2, 1], [1, 3, 4], [0, 4], [0, 3]], [1, 1, *[1e-16] * 3])
+    assert hl.solve(H, {0: 1, 1: -1}).lower[3] == pytest.approx(1 / 3)
+    with pytest.warns(hl.ConvergenceWarning, match="some spans may be off"):
+        assert not hl.solve(H, {0: 1, 1: -1}, max_iter=0).converged
 
 
 def test_a_long_path_of_spread_weights_is_certified():

@@ -39,9 +39,8 @@ def links(size: int, seed: int = 0) -> Hypergraph:
     """A ring of `size` nodes, each with three links to nodes up to a twentieth of it ahead."""
     sources, edges, shape = np.arange(size).repeat(3), np.arange(3 * size), (size, 3 * size)
     targets = (sources + np.random.default_rng(seed).integers(1, size // 20, 3 * size)) % size
-    return Hypergraph.from_incidence(
-        *(incidence_of(end, edges, shape) for end in (sources, targets))
-    )
+    tails, heads = (incidence_of(ends, edges, shape) for ends in (sources, targets))
+    return Hypergraph.from_incidence(tails, heads)
 
 # %% ../../nbs/experiments/shapes.ipynb #8761a09f
 def communities(pins: int, seed: int = 0) -> tuple[Hypergraph, Ints]:

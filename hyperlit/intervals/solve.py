@@ -80,7 +80,7 @@ class Solution:
     ----------
     objective : Φ at the midpoint, with the loss if labels were soft
     gap : the certified relative distance from the optimum, trivial edges left out
-    converged : whether the gap reached `tol`
+    converged : whether the gap reached `tol`, and under the exact solver the spans too
     """
 
     objective: float
@@ -225,7 +225,7 @@ def solve(
         run = Run(tol, max_iter, max_seconds, progress)
         intervals = solver(problem, run, first)
     run.warn_if_short()
-    outcome = problem.potential(intervals.midpoint), run.gap, run.gap <= tol
+    outcome = problem.potential(intervals.midpoint), run.gap, run.converged
     return Solution(*outcome, H.nodes, H.edges, labelled, problem, intervals, run.history)
 
 # %% ../../nbs/intervals/solve.ipynb #d2c095f5

@@ -7,13 +7,12 @@ __all__ = ['dual_bound', 'Run']
 
 # %% ../../nbs/solver/certificate.ipynb #7e82057d
 import math
-import warnings
 from dataclasses import dataclass, field
 from time import perf_counter
 
 import numpy as np
 
-from ..core.errors import ConvergenceWarning
+from ..core.errors import ConvergenceWarning, warn
 from ..core.numerics import Floats, dot
 from ..core.runtime import Progress, silent
 
@@ -36,6 +35,7 @@ class Run:
     values: Floats = field(default_factory=lambda: np.empty(0), repr=False)
     objective: float = math.inf
     bound: float = 0.0
+    is_unsettled: bool = False  # set by a solver whose own further test has failed
     history: list[tuple[int, float, float]] = field(default_factory=list, repr=False)
     started: float = field(default_factory=perf_counter, repr=False)
 
@@ -43,6 +43,11 @@ class Run:
     def gap(self) -> float:
         """The share of the best objective that is not proved necessary."""
         return max(1 - self.bound / self.objective, 0.0) if self.objective > 0 else 0.0
+
+    @property
+    def converged(self) -> bool:
+        """Whether the solve reached the tolerance."""
+        return self.gap <= self.tol and not self.is_unsettled
 
     @property
     def out_of_time(self) -> bool:
@@ -69,5 +74,9 @@ class Run:
     def warn_if_short(self) -> None:
         """Tell the caller of a finished solve if it did not reach the tolerance."""
         if self.gap > self.tol:
-            message = f"stopped at a gap of {self.gap:.1e}, short of tol={self.tol:g}"
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            warn(
+                f"stopped at a gap of {self.gap:.1e}, short of tol={self.tol:g}", ConvergenceWarning
+            )
+        elif self.is_unsettled:
+            message = f"the gap is closed, but some spans may be off by more than tol={self.tol:g}"
+            warn(message, ConvergenceWarning)

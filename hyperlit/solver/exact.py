@@ -163,20 +163,25 @@ def _iterate(
         if left < least or scale * energy < run.objective * (1 - 1e-14):
             least, improved = min(least, left), iteration
         run.report(iteration, spans, scale * energy, scale * (energy - _excess(left, resistance)))
-        if run.exhausted or run.tol >= max(run.gap, ROUGH) or iteration > improved + PATIENCE:
+        if run.tol >= max(run.gap, ROUGH):
+            return run.values
+        round_off, allowed = 1e-14 * current, run.tol * min(lightest, 10 * energy)
+        done = run.gap <= run.tol and left <= round_off + allowed
+        if iteration > improved + PATIENCE or (run.exhausted and not (done and left <= allowed)):
             break
-        round_off = 1e-14 * current
-        done = run.gap <= run.tol and left <= round_off + run.tol * min(lightest, 10 * energy)
         if not done and stalls.detect(left, merged):
             weak = np.abs(surplus[2:]).max() / 1000
             blocks, firsts = loosen(network, blocks, flow, through, weak)
-        if not done or left > round_off + 1e-12 * lightest:
+        if not done or left > min(round_off, allowed) + 1e-12 * lightest:
             shrunk = shrink(resistors, diodes, blocks), values.take(firsts), fine.take(firsts)
             accuracy = min(max(0.05 * left / energy, 1e-6), 0.03)
             values, fine, merged = newton_step(*shrunk, solver, accuracy)
             values, fine = values.take(blocks), fine.take(blocks)
         if done:
-            return np.abs(values.take(resistors.tops) - values.take(resistors.bottoms))
+            found = np.abs(values.take(resistors.tops) - values.take(resistors.bottoms))
+            if left <= allowed or np.abs(found - spans).max() <= max(run.tol, 1e-10):
+                return found
+    run.is_unsettled = True
     return run.values
 
 # %% ../../nbs/solver/exact.ipynb #38712dbb
