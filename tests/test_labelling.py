@@ -26,6 +26,31 @@ def test_a_rare_class_is_reported_as_missed_and_its_labels_are_not_doubted():
     assert (result.doubtful_labels()["given"] == "spam").sum() < 0.15 * spam[:200].sum()
 
 
+@pytest.mark.parametrize("quotas", [(30, 30), (30, 30, 30, 12)])
+def test_the_ranges_of_the_shares_hold_when_labels_were_picked_by_class(quotas):
+    rng = np.random.default_rng(0)
+    truth = pd.Series(np.repeat(range(len(quotas)), [1200, 200, 100, 12][: len(quotas)]))
+    table = pd.DataFrame(rng.normal(size=(len(truth), 4)) + 1.5 * np.eye(4)[truth])
+    labels = truth[truth.groupby(truth).cumcount() < np.take(quotas, truth)]
+    by_class, shares = hl.classify(table, labels).by_class, truth.value_counts(normalize=True)
+    assert shares.sort_index().between(by_class["share_lower"], by_class["share_upper"]).all()
+    assert by_class["share"][0] > 0.55
+
+
+def test_a_cluster_without_a_label_is_suggested_beside_a_disputed_border():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(600, 3)))
+    labels = (table[0] + rng.normal(0, 0.3, 600) > 0)[:60]
+    table.loc[560:] += 8
+    assert 0 < (hl.classify(table, labels).next_to_label(20) >= 560).sum() < 10
+
+
+def test_an_audit_accepts_sure_answers_whose_probabilities_wrong_labels_have_lowered():
+    probabilities = np.linspace(0.88, 0.84, 2000)
+    table = pd.DataFrame({"predicted": "a", "probability": probabilities, "status": "inferred"})
+    assert draw_audit(table).accept(table["predicted"]).all()
+
+
 def test_an_audit_for_each_class_accepts_only_the_class_that_is_good():
     predicted = pd.Series(["good"] * 9700 + ["poor"] * 300)
     table = pd.DataFrame({"predicted": predicted, "probability": 0.99, "status": "inferred"})

@@ -14,14 +14,17 @@ from ..core.runtime import one_blas_thread
 from .gaussian_process import matern
 
 # %% ../../nbs/learning/active.ipynb #185dbdf4
-NOISE = 0.05
+NOISE = 0.1
 
 
-def _covariance(points: Floats, labelled: Floats, width: float) -> Floats:
+def _scaled(points: Floats) -> Floats:
+    centred = points - points.mean(axis=0)
+    return np.asarray(centred / np.sqrt(centred.var(axis=0).sum() / 2 + 1e-12))
+
+
+def _covariance(points: Floats, labelled: Floats) -> Floats:
     """The covariance among `points` that is left once the `labelled` points are observed."""
     both, count = np.vstack([points, labelled]), len(points)
-    both -= both.mean(axis=0)
-    both /= width * np.sqrt(2 * both.var(axis=0).sum() + 1e-12)  # the typical distance
     kernel = matern(both, both)
     across, known = kernel[count:, :count], kernel[count:, count:] + NOISE * np.eye(len(labelled))
     return np.asarray(kernel[:count, :count] - across.T @ np.linalg.solve(known, across))
@@ -31,16 +34,16 @@ MAX_PICKS = 200
 
 
 @one_blas_thread()
-def _pick(covariance: Floats, doubt: Floats, count: int) -> Ints:
+def _pick(covariance: Floats, weight: Floats, appeal: Floats, count: int) -> Ints:
     """All positions, starting with the `count` that remove most variance, the best first."""
     chosen: list[int] = []
-    for _ in range(min(count, len(doubt), MAX_PICKS)):
+    for _ in range(min(count, len(weight), MAX_PICKS)):
         variances = covariance.diagonal() + NOISE
-        gains = doubt * (covariance**2 @ doubt**3) / variances
+        gains = appeal * (covariance**2 @ weight) / variances
         gains[chosen] = -1
         chosen.append(best := int(np.argmax(gains >= gains.max() * (1 - 1e-6))))
         covariance = covariance - np.outer(covariance[best], covariance[best] / variances[best])
-    return np.append(np.array(chosen, int), np.delete(np.arange(len(doubt)), chosen))
+    return np.append(np.array(chosen, int), np.delete(np.arange(len(weight)), chosen))
 
 # %% ../../nbs/learning/active.ipynb #e3ddf530
 MAX_CANDIDATES = 1000
@@ -52,8 +55,9 @@ def most_typical(points: Floats, labelled: Bools, count: int) -> Ints:
     candidates, rest = blank[:MAX_CANDIDATES], blank[MAX_CANDIDATES:]
     if not len(blank):
         return blank
-    covariance = _covariance(points[candidates], points[labelled][:MAX_CANDIDATES], width=1.8)
-    return np.append(candidates[_pick(covariance, np.ones(len(candidates)), count)], rest)[:count]
+    points, same = _scaled(points), np.ones(len(candidates))
+    covariance = _covariance(points[candidates], points[labelled][:MAX_CANDIDATES])
+    return np.append(candidates[_pick(covariance, same, same, count)], rest)[:count]
 
 # %% ../../nbs/learning/active.ipynb #d8a25efb
 MIN_LABELS = 20
@@ -62,7 +66,10 @@ MIN_LABELS = 20
 def most_useful(
     points: Floats, probabilities: Floats, novelty: Floats, codes: Ints, count: int
 ) -> Ints:
-    """The positions of the `count` rows to label next, or of all without a label, if fewer."""
+    """The positions of the `count` rows to label next, or of all without a label, if fewer.
+
+    A labelled row has the probability 1 for its class.
+    """
     blank, labelled = np.flatnonzero(codes < 0), np.flatnonzero(codes >= 0)[:MAX_CANDIDATES]
     if len(labelled) < MIN_LABELS or not len(blank):
         return most_typical(points, codes >= 0, count)
@@ -72,6 +79,10 @@ def most_useful(
     projections = points @ np.random.default_rng(0).normal(size=points.shape[1])
     is_copy = pd.Series(projections[blank].round(9)).duplicated().to_numpy()
     candidates = blank[~is_copy][: MAX_CANDIDATES // 2]
-    covariance = _covariance(points[candidates], points[labelled], width=0.6)
-    best = candidates[_pick(covariance, doubt[candidates], count)]
+
+    points = _scaled(np.hstack([_scaled(points), _scaled(probabilities)]))
+    covariance = _covariance(points[candidates], points[labelled])
+    scarcity = probabilities[candidates] @ (1 / probabilities[labelled].sum(axis=0).clip(1))
+    doubt = doubt[candidates]
+    best = candidates[_pick(covariance, doubt**3, doubt * np.sqrt(scarcity), count)]
     return np.append(best, blank[~np.isin(blank, best)])[:count]

@@ -31,8 +31,9 @@ def _thresholds(probabilities: Floats, precision: float, k: int, risk: float) ->
     """Falling thresholds for an audit of `k` of the answers with these `probabilities`."""
     ranked, counts = np.sort(probabilities)[::-1], np.arange(1, len(probabilities) + 1)
     allowed = scipy.stats.binom.ppf(risk, k, 1 - precision) - 1
-    mistakes = min(3.5 * (allowed + 0.2) / k, 1.5 * (1 - precision))
-    pool = min(max(k, (np.cumsum(1 - ranked) <= mistakes * counts).sum()), len(ranked))
+    mistakes = min(2.8 * (allowed + 0.2) / k, 1.2 * (1 - precision))
+    expected = np.cumsum(1 - (ranked / ranked[len(ranked) // 20]).clip(max=1))
+    pool = min(max(k, (expected <= mistakes * counts).sum()), len(ranked))
     start = np.clip(1.2 * np.log(risk) / np.log(precision) / k, 0.55, 1)
     return np.unique(ranked[np.ceil(np.linspace(start, 1, 20) * pool).astype(int) - 1])[::-1]
 

@@ -177,8 +177,8 @@ class Classification(Prediction):
         require_whole("k", k)
         return _next_to_label(self, k)
 
-    def doubtful_labels(self, below: float = 0.3) -> pd.DataFrame:
-        """The given labels whose probability, by the other labels, is `below` this."""
+    def doubtful_labels(self, below: float = 0.5) -> pd.DataFrame:
+        """The given labels that look wrong, and whose held-out probability is `below` this."""
         require_positive("below", below)
         return doubtful(*self._held_out, below)
 

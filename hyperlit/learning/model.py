@@ -171,7 +171,8 @@ class Model:
         others = task.nodes[task.first_unlabelled(len(self.unlabelled))]
         inferred = self.unlabelled[self.determined(others)]
         total = round(totals[-1] * len(inferred) / max(len(others), 1))
-        return assess(self.held_out, task.codes[: len(self.held_out)], inferred, totals[:-1], total)
+        codes, shifted = task.codes[: len(self.held_out)], bool(np.any(self.ensemble.shift))
+        return assess(self.held_out, codes, inferred, totals[:-1], total, shifted)
 
     @property
     def by_class(self) -> pd.DataFrame:
@@ -203,11 +204,12 @@ def _weighed(
     held_out, unlabelled = ensemble.combine(scores), ensemble(others)
     if inputs.method != "auto" or not len(others):
         return ensemble, held_out, unlabelled
-    if not data.linked and look_chosen(held_out, unlabelled):
+    if not data.linked and look_chosen(held_out, task.codes, unlabelled):
         ensemble = Ensemble.of(fitted, task.codes, answered, chosen=True)
-        return ensemble, ensemble.combine(scores), ensemble(others)
+        held_out, ensemble = ensemble.combine(scores), ensemble.surer_of_texts()
+        return ensemble, held_out, ensemble(others)
     if are_equal(counts):
-        ensemble = replace(ensemble, shift=share_shift(unlabelled))
+        ensemble = replace(ensemble, shift=share_shift(unlabelled, counts))
         return ensemble, held_out, ensemble(others)
     return ensemble, held_out, unlabelled
 
