@@ -6,7 +6,6 @@
 __all__ = ['passes', 'Pool', 'Audit', 'draw_audit']
 
 # %% ../../nbs/learning/audit.ipynb #7894e58e
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -16,7 +15,7 @@ import numpy as np
 import pandas as pd
 import scipy  # its stats loads on first use
 
-from ..core.errors import InputError, InputWarning, first_few, require_whole
+from ..core.errors import InputError, first_few, require_whole, warn
 from ..core.labels import Names, by_node
 from ..core.numerics import Bools, Floats, Ints
 
@@ -128,7 +127,7 @@ def draw_audit(
     risk = (1 - confidence) / max(len(groups), 1)
     if k < (least := int(np.ceil(np.log(risk) / np.log(precision)))) < len(inferred):
         message = f"{k} rows are too few to show that precision; k should be at least {least}"
-        warnings.warn(message, InputWarning, stacklevel=3)
+        warn(message)
 
     probabilities, rng = table["probability"].to_numpy(float), np.random.default_rng(seed)
     pools, drawn = [], np.zeros(0, int)

@@ -6,7 +6,6 @@
 __all__ = ['Prediction', 'Classification', 'apply', 'gather', 'classified', 'classify']
 
 # %% ../../nbs/learning/classify.ipynb #1137301c
-import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +14,7 @@ from typing import Any, Self, cast
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError, InputWarning, require_positive, require_whole
+from ..core.errors import InputError, require_positive, require_whole, warn
 from ..core.hypergraph import Hypergraph
 from ..core.labels import STATUSES, Names, encode_labels, locate, preview, require_unique
 from ..core.numerics import Floats, Ints
@@ -249,7 +248,7 @@ def _warn_of_lists(classes: Names) -> None:
                 "is taken as one class; for several labels a row use hl.TagRecommender, or "
                 f"hyperlit tag FILE --tag COLUMN --split {mark!r}"
             )
-            warnings.warn(message, InputWarning, stacklevel=2)
+            warn(message)
 
 
 def gather(

@@ -11,7 +11,7 @@ import numpy as np
 from ..core.numerics import Floats, Positions
 from ..core.runtime import checkpoint, kernel
 from .maxflow import FAR, Arcs, Labels, arcs_of, layer, route, sweep_forest
-from .network import Diodes, Network, Resistors, scatter
+from .network import Diodes, Network, Resistors, carry, scatter
 
 # %% ../../nbs/solver/blocks.ipynb #58252254
 def apart(size: int) -> Positions:
@@ -161,7 +161,7 @@ def _level_diodes(lows: Positions, highs: Positions, values: Floats, flow: Float
 
 @kernel
 def _gather(
-    lows: Positions, highs: Positions, flow: Floats, level: Positions, surplus: Floats
+    lows: Positions, highs: Positions, flow: Floats, level: Positions
 ) -> tuple[Positions, Positions, Floats, Positions, Positions]:
     """The ends and flows of the `level` diodes; those with a flow; and the dry ones."""
     size, count = len(level), 0
@@ -169,8 +169,6 @@ def _gather(
     flowing, dry = np.empty(size, np.uint32), np.empty(size, np.uint32)
     for at, diode in enumerate(level):
         ones[at], others[at], carried[at] = lows[diode], highs[diode], flow[diode]
-        surplus[lows[diode]] -= flow[diode]
-        surplus[highs[diode]] += flow[diode]
         flowing[count] = dry[at - count] = at
         count += flow[diode] > 0
     return ones, others, carried, flowing[:count], dry[: size - count]
@@ -228,7 +226,8 @@ def split(
     """Route `surplus` into `flow`, both in place, and return the blocks and their first points."""
     (tops, bottoms, _), parents = network.resistors, apart(network.size)
     level = _level_diodes(*network.diodes, values, flow)
-    lows, highs, carried, flowing, dry = _gather(*network.diodes, flow, level, surplus)
+    lows, highs, carried, flowing, dry = _gather(*network.diodes, flow, level)
+    carry(lows, highs, carried, surplus)
     sweep_forest(lows, highs, join(parents, lows, highs, flowing), carried, surplus)
     join(parents, lows, highs, dry)
     if layered:
